@@ -1,0 +1,52 @@
+# Every path here is relative, so that the checkout may lie in a folder with a space.
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool) >/dev/null && echo $(tool))))
+RUN := PATH="$$PWD/.conda/bin:$$PATH" PYTHONNOUSERSITE=1
+READY := .conda/.ready
+
+.PHONY: help book test refresh lab lint bench
+
+help:
+	@echo "make book     execute every notebook and build _build/html"
+	@echo "make test     run tests/ and check the notebooks against their stored outputs"
+	@echo "make refresh  store fresh outputs in the notebooks"
+	@echo "make lab      open the notebooks in JupyterLab"
+	@echo "make lint     lint and type-check"
+	@echo "make bench    run beside genoxide, pockit and CasADi, and store the results"
+
+book: $(READY)
+	$(RUN) python .conda/bin/jupyter-book build . --all --warningiserror --keep-going
+	@echo "Open $$PWD/_build/html/book/index.html"
+
+test: $(READY)
+	$(RUN) python -m pytest tests
+	$(RUN) python -m pytest --nbval notebooks
+
+refresh: $(READY)
+	$(RUN) python book/_tools/refresh.py $(NOTEBOOKS)
+
+lab: $(READY)
+	$(RUN) python -m jupyterlab notebooks
+
+lint: $(READY)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) python -m mypy
+	$(RUN) actionlint .github/workflows/book.yml
+
+bench: .conda-bench/.ready
+	PYTHONPATH="$$PWD" .conda-bench/bin/python tests/benchmark/run.py
+
+# $(call create,folder,file). The stamp is written last, so an interrupted set-up starts again.
+define create
+	@test -n "$(CONDA)" || { echo "No micromamba, mamba or conda was found. Install one, for example" \
+		"Miniforge (https://github.com/conda-forge/miniforge), and run make again." >&2; exit 1; }
+	rm -rf $(1)
+	CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$(CONDA)" env create --prefix "$$PWD/$(1)" --file $(2)
+	touch $(1)/.ready
+endef
+
+$(READY): environment.yml
+	$(call create,.conda,$<)
+
+.conda-bench/.ready: tests/benchmark/environment.yml
+	$(call create,.conda-bench,$<)

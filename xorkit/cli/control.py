@@ -1,0 +1,67 @@
+"""`xorkit control`."""
+
+from argparse import Namespace
+from dataclasses import asdict, replace
+
+from xorkit.cli.arguments import given
+from xorkit.cli.output import present, print_json, print_table, require_saveable
+from xorkit.collocation import Mesh
+from xorkit.control import Problem, Report, closed_form, train
+
+
+def run(args: Namespace) -> int:
+    problem = Problem(**given(args, "slope", "leak", "depth", "weight_bound"))
+    mesh = Mesh(**given(args, "scheme", "elements", "points"))
+    require_saveable(args.save)
+    breaks = closed_form(problem).breaks
+    if args.align:
+        mesh = replace(mesh, breaks=breaks)
+    solution, report = train(problem, mesh)
+    notes = _notes(report, breaks, aligned=args.align)
+    if args.json:
+        print_json({"solved": True, **asdict(report), "notes": notes})
+    else:
+        print(f"Solved on {mesh.elements} elements of {mesh.points} {mesh.scheme.title()} points.")
+        print_table(_rows(report))
+        for note in notes:
+            print(note)
+    present(args, lambda figures: figures.plot_solution(solution))
+    return 0
+
+
+def _rows(report: Report) -> dict[str, str]:
+    gap = report.objective - report.lower_bound
+    reference = "lower bound" if report.exact_objective is None else "exact objective J*"
+    errors = {
+        "logit error": report.logit_error,
+        "weight error": report.weight_error,
+        "reintegration error": report.reintegration_error,
+    }
+    return {
+        "objective J": f"{report.objective:.12f}",
+        reference: f"{report.lower_bound:.12f} (J is {gap:+.1e} from it)",
+        "accuracy": f"{report.accuracy:.0%}",
+        "least margin": f"{report.min_margin:.12f}",
+        "largest weight": f"{report.max_weight:.10f}",
+        "multipliers": ", ".join(f"{mu:.5f}" for mu in report.multipliers),
+        **{name: f"{error:.1e}" for name, error in errors.items() if error is not None},
+    }
+
+
+def _notes(report: Report, breaks: tuple[float, ...], *, aligned: bool) -> list[str]:
+    """What a user should know before trusting the figures."""
+    notes = []
+    if breaks:
+        depths = " and ".join(f"{t:.5g}" for t in breaks)
+        advice = "Elements end there." if aligned else "--align ends elements there."
+        notes.append(f"The closed form's weights saturate from depth {depths}. {advice}")
+    if report.exact_objective is None:
+        notes.append("The closed form breaks the bound on the logits, so it is only a lower bound.")
+    if report.overshoot > 1e-9:
+        notes.append(
+            f"Between collocation points a polynomial overshoots a bound by {report.overshoot:.1e}."
+        )
+    missed = abs(report.objective / (report.exact_objective or report.objective) - 1)
+    if max(report.reintegration_error, missed) > 1e-4:
+        notes.append("The mesh is coarse for this problem: use more --elements or --points.")
+    return notes

@@ -1,0 +1,79 @@
+"""The control problem as a Pyomo.DAE model."""
+
+from typing import Any
+
+import pyomo.environ as pyo
+from pyomo.dae import ContinuousSet, DerivativeVar
+
+from xorkit.collocation import Mesh, discretize
+from xorkit.control.exact import ClosedForm
+from xorkit.control.problem import Problem
+from xorkit.data import XOR_LABELS, XOR_POINTS
+
+
+def build_model(problem: Problem, mesh: Mesh) -> Any:
+    """The discretised model, started cold: x at the data and h = c = 0.
+
+    Its variables are x[i, d, t], h[i, t], c[j, t], energy[t] and the terminal logits z[i].
+    """
+    k, leak, depth = problem.slope, problem.leak, problem.depth
+    points, y = XOR_POINTS.tolist(), XOR_LABELS.tolist()
+
+    m = pyo.ConcreteModel()
+    m.t = ContinuousSet(bounds=(0, depth))
+    m.samples, m.inputs, m.features = pyo.RangeSet(0, 3), pyo.RangeSet(0, 1), pyo.RangeSet(0, 2)
+    m.x = pyo.Var(
+        m.samples,
+        m.inputs,
+        m.t,
+        bounds=(-problem.input_bound, problem.input_bound),
+        initialize=lambda m, i, d, t: points[i][d],
+    )
+    m.h = pyo.Var(m.samples, m.t, bounds=(-problem.logit_bound, problem.logit_bound), initialize=0)
+    m.c = pyo.Var(
+        m.features, m.t, bounds=(-problem.weight_bound, problem.weight_bound), initialize=0
+    )
+    m.energy = pyo.Var(m.t, initialize=0)
+    m.z = pyo.Var(m.samples, initialize=0)
+    m.dx, m.dh, m.denergy = (DerivativeVar(state, initialize=0) for state in (m.x, m.h, m.energy))
+
+    @m.Constraint(m.samples, m.inputs, m.t)
+    def input_dynamics(m: Any, i: int, d: int, t: float) -> Any:
+        return m.dx[i, d, t] == 0
+
+    @m.Constraint(m.samples, m.t)
+    def logit_dynamics(m: Any, i: int, t: float) -> Any:
+        total = m.x[i, 0, t] + m.x[i, 1, t]
+        phi = [1, pyo.tanh(k * (total + 1)), pyo.tanh(k * (total - 1))]
+        return m.dh[i, t] == sum(phi[j] * m.c[j, t] for j in m.features) - leak * m.h[i, t]
+
+    # The cost is a state, because pyomo.dae.Integral is only the trapezoid rule.
+    @m.Constraint(m.t)
+    def energy_dynamics(m: Any, t: float) -> Any:
+        return m.denergy[t] == sum(m.c[j, t] ** 2 for j in m.features)
+
+    @m.Constraint(m.samples)
+    def link(m: Any, i: int) -> Any:
+        return m.z[i] == m.h[i, depth]
+
+    @m.Constraint(m.samples)
+    def margin(m: Any, i: int) -> Any:
+        return (1, y[i] * m.z[i], problem.logit_bound)
+
+    for start in (m.x[:, :, 0], m.h[:, 0], m.energy[0]):
+        start.fix()
+    m.objective = pyo.Objective(expr=m.energy[depth])
+    m.dual = pyo.Suffix(direction=pyo.Suffix.IMPORT)
+    discretize(m, mesh)
+    return m
+
+
+def warm_start(model: Any, formula: ClosedForm) -> None:
+    """Start h, c and z at the closed form. A solve from here has seen the answer."""
+    depths = list(model.t)
+    for variable, values in ((model.h, formula.logits(depths)), (model.c, formula.weights(depths))):
+        for t, row in zip(depths, values.tolist(), strict=True):
+            for index, value in enumerate(row):
+                if not variable[index, t].fixed:
+                    variable[index, t].set_value(value, skip_validation=True)
+    model.z.set_values(dict(enumerate(XOR_LABELS.tolist())))

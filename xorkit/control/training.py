@@ -1,0 +1,40 @@
+"""Build, solve and check in one call."""
+
+from xorkit.collocation import Mesh, solve
+from xorkit.control.checks import Report, Solution, check, read_solution
+from xorkit.control.exact import closed_form
+from xorkit.control.model import build_model, warm_start
+from xorkit.control.problem import Problem
+from xorkit.errors import InfeasibleError, SolveError
+
+
+def train(
+    problem: Problem = Problem(), mesh: Mesh = Mesh(), *, warm: bool = False
+) -> tuple[Solution, Report]:
+    """Solve the problem on the mesh, from a cold start unless `warm`, and check the result.
+
+    Raises InfeasibleError if the problem has no solution, and SolveError if Ipopt fails or
+    the true flow under its weights is off by more than half the margin.
+    """
+    formula = closed_form(problem)
+    model = build_model(problem, mesh)
+    if warm:
+        warm_start(model, formula)
+    try:
+        verdict = solve(model)
+    except InfeasibleError as error:
+        raise SolveError(
+            "the problem has a solution, but Ipopt found none on this mesh; "
+            "use more elements or a larger weight bound"
+        ) from error
+    solution = read_solution(model, problem)
+    report = check(solution)
+    if not report.reintegration_error <= 0.5:
+        raise SolveError(
+            f"the mesh is too coarse: the true logits are {report.reintegration_error:.2g} away "
+            "from the solver's; use more elements or points"
+        )
+    # Round-off often stops Ipopt just short of its tolerance, with a sound answer.
+    if not verdict.converged and report.min_margin < 1 - 1e-6:
+        raise SolveError(f"Ipopt stopped early, at a margin of {report.min_margin:.6f}")
+    return solution, report

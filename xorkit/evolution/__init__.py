@@ -1,0 +1,25 @@
+"""XOR by neuroevolution: a sigmoid network, its exact optimum, and searches for it."""
+
+from xorkit.evolution.exact import least_error, minimisers
+from xorkit.evolution.network import Network, TruthTable, parity
+from xorkit.evolution.run import Generation, Run
+from xorkit.evolution.searching import search
+from xorkit.evolution.studies import Summary, hitting_times, repeat, summarise
+from xorkit.evolution.trace import load_trace, save_trace
+
+__all__ = [
+    "Generation",
+    "Network",
+    "Run",
+    "Summary",
+    "TruthTable",
+    "hitting_times",
+    "least_error",
+    "load_trace",
+    "minimisers",
+    "parity",
+    "repeat",
+    "save_trace",
+    "search",
+    "summarise",
+]

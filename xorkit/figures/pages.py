@@ -1,0 +1,87 @@
+"""Interactive pages that need no network: the files in web/, with their data, as one document."""
+
+import html
+import json
+from dataclasses import asdict, dataclass
+from importlib.resources import files
+from itertools import pairwise
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from xorkit.data import XOR_LABELS, XOR_POINTS
+from xorkit.evolution import Run
+from xorkit.files import write_whole
+
+
+@dataclass(frozen=True)
+class Page:
+    """A complete HTML document. A notebook shows it in a frame of its own."""
+
+    title: str
+    html: str
+
+    def __repr__(self) -> str:
+        return f"<Page: {self.title}>"
+
+    def _repr_html_(self) -> str:
+        return (
+            f'<div><iframe title="{html.escape(self.title)}" srcdoc="{html.escape(self.html)}" '
+            'style="width: 100%; height: 640px; border: 0"></iframe></div>'
+        )
+
+    def save(self, path: str | Path) -> None:
+        """Write the whole page, or nothing."""
+        write_whole(path, self.html.encode())
+
+
+def _page(name: str, title: str, data: dict[str, Any]) -> Page:
+    def read(file: str) -> str:
+        return (files("xorkit.figures") / "web" / file).read_text(encoding="utf-8")
+
+    document = Template(read("page.html")).substitute(
+        title=html.escape(title),
+        style=read("page.css"),
+        body=read(f"{name}.html"),
+        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+        script=read("panels.js") + read(f"{name}.js"),
+    )
+    return Page(title, document)
+
+
+def player(run: Run) -> Page:
+    """Play a search back. Long runs are thinned to at most 400 frames, to stay under 300 KB."""
+    network, history = run.network, run.history
+    count = min(len(history), 400, 12_000 // network.genes)
+    frames = [history[i] for i in np.linspace(0, len(history) - 1, count).round().astype(int)]
+    restarts = [a.evaluations for a, b in pairwise(history) if a.restart != b.restart]
+
+    def short(values: Any) -> list[float]:
+        return [float(f"{value:.6g}") for value in values]
+
+    data = {
+        "hidden": int(network.hidden),
+        "bound": float(network.bound),
+        "inputs": network.table.inputs[:16].tolist(),
+        "targets": network.table.targets[:16].tolist(),
+        "cases": len(network.table.targets),
+        "optimum": run.optimum,
+        "restarts": restarts[:: len(restarts) // 400 + 1],
+        "evaluations": [g.evaluations for g in frames],
+        "restart": [g.restart for g in frames],
+        "best": short(g.best for g in frames),
+        "median": short(g.median for g in frames),
+        "error": short(g.error for g in frames),
+        "weights": [short(g.weights) for g in frames],
+    }
+    return _page("player", f"Playback of a {run.strategy} search", data)
+
+
+def explorer() -> Page:
+    """The closed form of the control problem, with sliders for its parameters."""
+    from xorkit.control import Problem  # here, so that the player does not wait for Pyomo
+
+    data = {**asdict(Problem()), "points": XOR_POINTS.tolist(), "labels": XOR_LABELS.tolist()}
+    return _page("explorer", "The least-energy network, with sliders", data)

@@ -1,0 +1,96 @@
+// What the player and the explorer share: the theme, axes on a canvas, and the frame's height.
+
+const byId = (id) => document.getElementById(id);
+const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+const dot = (a, b) => a.reduce((sum, value, i) => sum + value * b[i], 0);
+const minus = (text) => String(text).replace("-", "−");
+
+/** Clear a canvas at the screen's resolution; return its size and ways to draw in CSS pixels. */
+function sheet(id) {
+  const canvas = byId(id), width = canvas.clientWidth, height = canvas.clientHeight;
+  canvas.width = width * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
+  const pen = canvas.getContext("2d");
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.font = "12px system-ui, sans-serif";
+  pen.textBaseline = "middle";
+  const stroke = (points, name, weight = 1.5, dash = []) => {
+    Object.assign(pen, { strokeStyle: colour(name), lineWidth: weight });
+    pen.setLineDash(dash);
+    pen.beginPath();
+    points.forEach(([x, y]) => pen.lineTo(x, y));
+    pen.stroke();
+  };
+  const text = (words, x, y, align = "center") => {
+    pen.setLineDash([]);
+    Object.assign(pen, { textAlign: align, fillStyle: colour("ink"), strokeStyle: colour("paper"), lineWidth: 4, lineJoin: "round" });
+    pen.strokeText(words, x, y);
+    pen.fillText(words, x, y);
+  };
+  const disc = (x, y, radius, fill, edge) => {
+    pen.setLineDash([]);
+    Object.assign(pen, { fillStyle: colour(fill), strokeStyle: colour(edge), lineWidth: 1 });
+    pen.beginPath();
+    pen.arc(x, y, radius, 0, 2 * Math.PI);
+    pen.fill();
+    pen.stroke();
+  };
+  return { pen, width, height, stroke, text, disc };
+}
+
+/** About `count` round values between low and high. */
+function ticks(low, high, count, smallest = 0) {
+  const rough = (high - low) / count, unit = 10 ** Math.floor(Math.log10(rough));
+  const step = Math.max(smallest, unit * [1, 2, 5, 10].find((m) => m * unit >= rough));
+  const values = [];
+  for (let i = Math.ceil(low / step); i <= high / step + 1e-9; i++) values.push(+(i * step).toPrecision(6));
+  return values;
+}
+
+/** Labelled axes. With `log`, the y range and y values are given as powers of ten. */
+function axes(id, { x, y, xLabel, yLabel, log = false, square = false }) {
+  const s = sheet(id), top = 10, bottom = s.height - 38;
+  const span = Math.max(1, square ? Math.min(bottom - top, s.width - 70) : s.width - 76);
+  const left = square ? Math.max(54, (s.width - span) / 2) : 54;
+  const px = (v) => left + ((v - x[0]) / (x[1] - x[0])) * span;
+  const py = (v) => bottom - ((v - y[0]) / (y[1] - y[0])) * (bottom - top);
+  const line = (xs, ys, ...style) => s.stroke(xs.map((v, i) => [px(v), py(ys[i])]), ...style);
+  for (const v of ticks(...x, Math.max(3, span / 80))) s.text(minus(v.toLocaleString("en")), px(v), bottom + 12);
+  for (const v of ticks(...y, 5, log ? 1 : 0)) {
+    line(x, [v, v], "grid", 1);
+    s.text(minus(log && v ? `1e${v}` : log ? 1 : v), left - 6, py(v), "right");
+  }
+  line([x[0], x[0], x[1]], [y[1], y[0], y[0]], "faint", 1);
+  s.text(xLabel, left + span / 2, bottom + 29);
+  s.pen.save();
+  s.pen.translate(left - 46, (top + bottom) / 2);
+  s.pen.rotate(-Math.PI / 2);
+  s.text(yLabel, 0, 0);
+  s.pen.restore();
+  /** The book's class markers: a blue disc for positive, an orange cross for negative. */
+  const mark = (u, v, positive, r = 6) => {
+    const [a, b] = [px(u), py(v)];
+    if (positive) return s.disc(a, b, r, "blue", "paper");
+    for (const d of [r - 1, 1 - r]) s.stroke([[a - d, b - r + 1], [a + d, b + r - 1]], "orange", r / 2);
+  };
+  return { ...s, px, py, line, mark };
+}
+
+/** Draw now, and again whenever the size or the theme of the page around us changes. */
+function start(draw) {
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const host = window.frameElement?.ownerDocument;
+  const refresh = () => {
+    const book = host?.documentElement.dataset.theme, lab = host?.body?.dataset.jpThemeLight;
+    const dark = lab ? lab === "false" : book === "dark" || (book !== "light" && system.matches);
+    document.documentElement.classList.toggle("dark", dark);
+    draw();
+    if (host) frameElement.style.height = `${document.body.offsetHeight + 2}px`;
+  };
+  new ResizeObserver(() => requestAnimationFrame(refresh)).observe(document.body);
+  system.addEventListener("change", refresh);
+  for (const node of host ? [host.documentElement, host.body] : []) {
+    new MutationObserver(refresh).observe(node, { attributeFilter: ["data-theme", "data-jp-theme-light"] });
+  }
+  refresh();
+}

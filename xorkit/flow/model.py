@@ -1,0 +1,63 @@
+"""Training the field on some points, as a Pyomo.DAE model."""
+
+from typing import Any
+
+import numpy as np
+import pyomo.environ as pyo
+from pyomo.dae import ContinuousSet, DerivativeVar
+
+from xorkit.arrays import Array
+from xorkit.collocation import Mesh, discretize
+from xorkit.flow.field import Field
+
+
+def build_model(points: Array, labels: Array, start: Field, price: float, mesh: Mesh) -> Any:
+    """Minimise energy + price · Σ slack², with y·z_last(T) ≥ 1 − slack for labels y = ±1.
+
+    The mesh must be Legendre, with an element end wherever one layer meets the next. The solve
+    begins at the field `start` and its true flow.
+    """
+    layers, width = start.b.shape
+    depth, y = start.depth, labels.tolist()
+
+    m = pyo.ConcreteModel()
+    m.t = ContinuousSet(bounds=(0, depth))
+    m.points, m.axes = pyo.RangeSet(0, len(points) - 1), pyo.RangeSet(0, width - 1)
+    m.layers = pyo.RangeSet(0, layers - 1)
+    m.z = pyo.Var(m.points, m.axes, m.t)
+    m.dz = DerivativeVar(m.z)
+    m.W = pyo.Var(m.layers, m.axes, m.axes, initialize=dict(np.ndenumerate(start.W)))
+    m.b = pyo.Var(m.layers, m.axes, initialize=dict(np.ndenumerate(start.b)))
+    m.slack = pyo.Var(m.points)
+    discretize(m, mesh)
+
+    ends = m.t.get_finite_elements()
+    layer = {t: int(layers * t / depth) for t in m.t if t not in ends}
+    for t, z in zip(m.t, start.flow(points, list(m.t)), strict=True):
+        speed = np.tanh(z @ start.W[layer[t]].T + start.b[layer[t]]) if t in layer else 0 * z
+        for (i, a), value in np.ndenumerate(z):
+            m.z[i, a, t].value, m.dz[i, a, t].value = float(value), float(speed[i, a])
+    m.z[:, :, 0].fix()
+    for i in m.points:
+        m.slack[i].value = max(0, 1 - y[i] * m.z[i, width - 1, depth].value)
+
+    @m.Constraint(m.points, m.axes, list(layer))
+    def dynamics(m: Any, i: int, a: int, t: float) -> Any:
+        drive = sum(m.W[layer[t], a, c] * m.z[i, c, t] for c in range(width))
+        return m.dz[i, a, t] == pyo.tanh(drive + m.b[layer[t], a])
+
+    @m.Constraint(m.points)
+    def margin(m: Any, i: int) -> Any:
+        return y[i] * m.z[i, width - 1, depth] >= 1 - m.slack[i]
+
+    energy = depth / layers * sum(w**2 for w in [*m.W.values(), *m.b.values()])
+    m.objective = pyo.Objective(expr=energy + price * sum(s**2 for s in m.slack.values()))
+    return m
+
+
+def read_field(model: Any) -> tuple[Field, Array]:
+    """The field in a solved model, and the logits that collocation claims for its points."""
+    layers, width, depth = len(model.layers), len(model.axes), model.t.last()
+    W, b = (np.array([v.value for v in var.values()]) for var in (model.W, model.b))
+    claimed = np.array([model.z[i, width - 1, depth].value for i in model.points])
+    return Field(W.reshape(layers, width, width), b.reshape(layers, width), depth), claimed

@@ -1,0 +1,104 @@
+"""From labelled points to a field whose true flow agrees with the solver's."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xorkit.arrays import Array
+from xorkit.collocation import Mesh, solve
+from xorkit.errors import SolveError
+from xorkit.flow.field import Field
+from xorkit.flow.model import build_model, read_field
+
+MAX_ROWS = 3000
+MAX_FEATURES = 8
+TOLERANCE = 1e-3
+
+_SAMPLE = 100  # rows on which the random starts are tried
+_MESHES = ((1, 2), (1, 3), (2, 3), (4, 3))  # elements in a layer, points in an element
+_OPTIONS = {"tol": 1e-5, "max_iter": 150}
+_WARM = {**_OPTIONS, "mu_init": 1e-5}
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    field: Field
+    reintegration_error: float  # largest gap between a claimed logit and the true one
+    support: NDArray[np.bool_]  # which rows were in the last program
+
+
+def require_size(rows: int, features: int) -> None:
+    """Refuse a table that would take more than a few minutes."""
+    if features > MAX_FEATURES:
+        raise ValueError(f"{features} features are past the limit of {MAX_FEATURES}")
+    # The work for each row grows with about the square of the state's width.
+    if rows > (limit := min(MAX_ROWS, 9 * MAX_ROWS // (features + 1) ** 2)):
+        raise ValueError(f"{rows:,} rows are past the limit of {limit:,} for {features} features")
+
+
+def train(
+    points: Array,
+    labels: Array,
+    starts: list[Field],
+    penalty: float,
+    progress: Callable[[str], object],
+) -> Fit:
+    """Minimise energy + penalty · mean(slack²) from each start, and refine the best.
+
+    The rows must be in random order. Raises SolveError if no start gives a field to trust.
+    """
+
+    def objective(field: Field) -> float:
+        slack = np.maximum(0, 1 - labels * field.logits(points))
+        return field.energy + penalty * float(np.mean(slack**2))
+
+    # Each class keeps its share of the sample, so a rare class is never left out.
+    classes = [np.flatnonzero(labels == label) for label in (-1, 1)]
+    sample = np.concatenate([rows[: -(-_SAMPLE * len(rows) // len(labels))] for rows in classes])
+    candidates = []
+    for number, start in enumerate(starts, 1):
+        progress(f"Start {number} of {len(starts)}")
+        mesh = _mesh(start, level=0)
+        model = build_model(points[sample], labels[sample], start, penalty / len(sample), mesh)
+        with suppress(SolveError):
+            solve(model, _OPTIONS)
+            candidates.append(read_field(model)[0])
+    for field in sorted(candidates, key=objective):
+        with suppress(SolveError):
+            return _refine(points, labels, field, penalty, progress)
+    raise SolveError(
+        f"none of {len(starts)} starts gave a field whose true flow is within {TOLERANCE:g} "
+        "of the solver's; try another seed, or a smaller penalty"
+    )
+
+
+def _mesh(field: Field, level: int) -> Mesh:
+    elements, points = _MESHES[level]
+    return Mesh("legendre", elements * len(field.W), points)
+
+
+def _refine(
+    points: Array, labels: Array, field: Field, penalty: float, progress: Callable[[str], object]
+) -> Fit:
+    """Solve on the rows near the margin, adding rows and elements until nothing is missed.
+
+    A row beyond its margin has no slack and no pull on the weights, so it can stay outside.
+    """
+    margins, support, level = labels * field.logits(points), np.zeros(len(labels), bool), 1
+    while level < len(_MESHES):
+        support |= margins < max(1.1, margins.min() + 0.1)
+        progress(f"Refining on {support.sum()} of {len(labels)} rows")
+        price, mesh = penalty / len(labels), _mesh(field, level)
+        model = build_model(points[support], labels[support], field, price, mesh)
+        solve(model, _WARM)
+        field, claimed = read_field(model)
+        logits = field.logits(points)
+        margins, error = labels * logits, float(np.abs(claimed - logits[support]).max())
+        if not error <= TOLERANCE:
+            level += 1
+        elif (margins[~support] >= 1 - TOLERANCE).all():
+            return Fit(field, error, support)
+    raise SolveError("the true flow differs from the solver's on every mesh")
