@@ -14,7 +14,7 @@ help:
 	@echo "make bench    run beside genoxide, pockit and CasADi, and store the results"
 
 book: $(READY)
-	$(RUN) python .conda/bin/jupyter-book build . --all --warningiserror --keep-going
+	$(RUN) jupyter-book build . --all --warningiserror --keep-going
 	@echo "Open $$PWD/_build/html/book/index.html"
 
 test: $(READY)

@@ -1,6 +1,7 @@
 """Build, solve and check in one call."""
 
 from xorkit.collocation import Mesh, solve
+from xorkit.collocation.ipopt import TIGHT
 from xorkit.control.checks import Report, Solution, check, read_solution
 from xorkit.control.exact import closed_form
 from xorkit.control.model import build_model, warm_start
@@ -21,7 +22,8 @@ def train(
     if warm:
         warm_start(model, formula)
     try:
-        verdict = solve(model)
+        # Lobatto's equations do not divide by the element width, so they hold one more digit.
+        verdict = solve(model, {**TIGHT, "tol": 1e-13} if mesh.scheme == "lobatto" else TIGHT)
     except InfeasibleError as error:
         raise SolveError(
             "the problem has a solution, but Ipopt found none on this mesh; "

@@ -82,8 +82,8 @@ class Network:
         x = self.table.inputs if points is None else np.asarray(points)
         split = self.genes - self.hidden - 1
         units = w[..., :split].reshape(*w.shape[:-1], self.hidden, -1)
-        h = sigmoid(units[..., :-1] @ x.T + units[..., -1:])
-        return h, (w[..., None, split:-1] @ h)[..., 0, :] + w[..., -1:]
+        s = sigmoid(units[..., :-1] @ x.T + units[..., -1:])
+        return s, (w[..., None, split:-1] @ s)[..., 0, :] + w[..., -1:]
 
     def outputs(self, genomes: ArrayLike, points: ArrayLike | None = None) -> Array:
         """σ(z), shape (..., cases)."""
@@ -100,9 +100,9 @@ class Network:
 
     def error_and_gradient(self, genome: Array) -> tuple[float, Array]:
         """E and ∂E/∂genome, by backpropagation."""
-        h, z = self.layers(genome)
+        s, z = self.layers(genome)
         residuals = self._residuals(z)
         dz = 2 * residuals * sigmoid(z) * sigmoid(-z)
-        da = genome[-self.hidden - 1 : -1, None] * dz * h * (1 - h)
+        da = genome[-self.hidden - 1 : -1, None] * dz * s * (1 - s)
         units = np.concatenate([da @ self.table.inputs, da.sum(axis=1, keepdims=True)], axis=1)
-        return float((residuals**2).sum()), np.concatenate([units.ravel(), h @ dz, [dz.sum()]])
+        return float((residuals**2).sum()), np.concatenate([units.ravel(), s @ dz, [dz.sum()]])

@@ -19,17 +19,14 @@ class Settings:
 
     stall: float | None = None  # restart once log(E − target) varies by less than this
     elitist: bool = False  # keep the best genome of a run among the parents
-    fold: bool = False  # search over angles θ, with genes B sin θ, instead of in a box
+    fold: bool = False  # search over angles ψ, with genes B sin ψ, instead of in a box
     step: float = 0.3  # the first step size, as a share of the range of a gene or an angle
     growth: int = 2  # the factor by which each large restart multiplies the population
     small_share: float = 1.0  # evaluations for small restarts, per evaluation for large ones
-    population: int | None = None  # None is cma's 4 + ⌊3 ln genes⌋, which is 10 for nine genes
 
 
 # The book's benchmark page measures what each of these adds.
-TUNED = Settings(
-    stall=0.1, elitist=True, fold=True, step=0.4, growth=1, small_share=0.1, population=16
-)
+TUNED = Settings(stall=0.1, elitist=True, fold=True, step=0.4, growth=1, small_share=0.1)
 
 
 def bipop(ledger: Ledger, settings: Settings) -> None:
@@ -60,6 +57,7 @@ def bipop(ledger: Ledger, settings: Settings) -> None:
 
     options: dict[str, Any] = {
         "seed": np.nan,  # cma's own seeding would share streams between neighbouring seeds
+        "popsize": 4 + int(3 * np.log(genes)),  # cma's default, as a whole number that doubles
         "verbose": -10,
         "signals_filename": "",
         "eval_final_mean": False,
@@ -68,10 +66,13 @@ def bipop(ledger: Ledger, settings: Settings) -> None:
         options["bounds"] = [-bound, bound]
     if settings.stall:
         options["tolfun"] = settings.stall
+    else:
+        # When a run has converged is not among the published settings. cma's fixed 1e-11 is far
+        # finer than the target needs at B = 10, and too coarse for the tiny errors of a wide box.
+        options["tolfun"] = min(1e-8, 1e-4 * (ledger.target or 1e-7))
+        options["tolfunhist"] = options["tolfun"] / 10
     if settings.elitist:
         options["CMA_elitist"] = True
-    if settings.population:
-        options["popsize"] = settings.population
     cma.fmin2(
         None,
         start,

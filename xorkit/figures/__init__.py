@@ -5,9 +5,11 @@ from xorkit.figures.evolution import plot_network, plot_run
 from xorkit.figures.flow import plot_classifier
 from xorkit.figures.pages import Page, explorer, player
 from xorkit.figures.style import draw_classes, draw_lift, draw_surface, use_style
+from xorkit.figures.tables import Table
 
 __all__ = [
     "Page",
+    "Table",
     "draw_classes",
     "draw_lift",
     "draw_surface",

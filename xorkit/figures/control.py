@@ -56,9 +56,9 @@ def plot_solution(solution: "Solution") -> Figure:
     logits.margins(y=0.1)
     logits.set(title="(d) Logits", xlabel="depth $t$", ylabel="$h_i(t)$")
 
-    styles = (("$c_0$", "#222222", "-"), ("$c_L$", GREEN, "--"), ("$c_R$", PURPLE, "-."))
+    styles = (("$c_0$", "#222222", "-"), ("$c_L$", GREEN, "--"), ("$c_R$", PURPLE, "s"))
     for values, (name, color, style) in zip(c.T, styles, strict=True):
-        weights.plot(t, values, style, color=color, label=name)
+        weights.plot(t, values, style, color=color, markevery=25, ms=3.5, label=name)
     if np.abs(c).max() > 0.9 * problem.weight_bound:
         weights.axhline(problem.weight_bound, color=GREY, ls=":", lw=1, label="bound")
         weights.axhline(-problem.weight_bound, color=GREY, ls=":", lw=1)

@@ -70,7 +70,7 @@ def _draw_network(figure: FigureBase, network: Network, genome: Array) -> None:
         ax = figure.add_subplot(grid[1, j])
         image = draw_surface(ax, activation, (low, high, low, high), values=(0, 1))
         draw_classes(ax, points, targets)
-        ax.set_title(f"hidden unit $h_{j + 1}$" if j < shown else "output")
+        ax.set_title(f"hidden unit $s_{j + 1}$" if j < shown else "output")
         ax.locator_params(integer=True)
     figure.colorbar(image, cax=ax.inset_axes((1.05, 0, 0.06, 1)), ticks=[0, 0.5, 1])
 
@@ -97,7 +97,7 @@ def _draw_diagram(ax: Axes, network: Network, genome: Array) -> None:
                 f"bias ${bias:+.2f}$", (layer + 1, y), (0, 17 if y >= 0.5 else -24),
                 textcoords="offset points", ha="center", size=9, bbox=box,
             )  # fmt: skip
-    for layer, (letter, ys) in enumerate(zip("xho", heights, strict=True)):
+    for layer, (letter, ys) in enumerate(zip("xso", heights, strict=True)):
         ax.scatter([layer] * len(ys), ys, 620 if small else 40, "white", ec="#222222", zorder=3)
         for j, y in enumerate(ys if small else (), 1):
             name = "out" if letter == "o" else f"${letter}_{j}$"

@@ -40,7 +40,9 @@ def use_style() -> None:
 def draw_classes(ax: Axes, points: ArrayLike, labels: ArrayLike, size: float = 90) -> list[Any]:
     """Scatter points in 2-D or 3-D; a label above 0.5 is positive. Returns the two handles."""
     points, positive = np.asarray(points), np.asarray(labels) > 0.5
-    style: dict[str, Any] = {"s": size, "edgecolors": "white", "linewidths": size / 110, "alpha": 1}
+    style: dict[str, Any] = {"s": size, "edgecolors": "white", "linewidths": size / 110}
+    if points.shape[1] == 3:
+        style["depthshade"] = False
     return [
         ax.scatter(*points[~positive].T, color=ORANGE, marker="X", zorder=3, **style),
         ax.scatter(*points[positive].T, color=BLUE, marker="o", zorder=3, **style),
@@ -72,11 +74,12 @@ def draw_lift(ax: Any, points: Array, heights: Array) -> None:
     ax.scatter(*points.T, 0, color=GREY, s=6)
     draw_classes(ax, np.column_stack([points, heights]), heights > 0, size=70)
     ax.set(xticks=[-1, 1], yticks=[-1, 1], zticks=[-1, 0, 1])
-    for axis, name in zip((ax.xaxis, ax.yaxis, ax.zaxis), ("$x_1$", "$x_2$", "$h$"), strict=True):
+    ax.text2D(0.9, 0.84, "$h$", transform=ax.transAxes)
+    for axis, name in zip((ax.xaxis, ax.yaxis, ax.zaxis), ("$x_1$", "$x_2$", ""), strict=True):
         axis.set_label_text(name)
-        axis.labelpad = -9
+        axis.labelpad = -8
         axis.pane.set_visible(False)
     ax.grid(False)
     ax.tick_params(pad=-3)
     ax.view_init(elev=18, azim=-62)
-    ax.set_box_aspect((1, 1, 0.95), zoom=0.95)
+    ax.set_box_aspect((1, 1, 0.95), zoom=0.9)

@@ -13,16 +13,17 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from xorkit.arrays import Array
 from xorkit.errors import require_count, require_number
 from xorkit.flow.field import Field
-from xorkit.flow.training import require_size, train
+from xorkit.flow.training import jittered, require_size, train
 
 
 class FlowClassifier(ClassifierMixin, BaseEstimator):
-    """Two classes told apart by where ż = tanh(Wz + b) carries them.
+    """Two classes told apart by where ṡ = tanh(Ws + b) carries them.
 
-    The state z is the standardised features and `added` zeros, and its last coordinate at
+    The state s is the standardised features and `added` zeros, and its last coordinate at
     `depth` is the logit. W and b are constant on each of `layers`. Training minimises their
     energy plus `penalty` times the mean squared shortfall from a margin of 1, from `starts`
-    random fields.
+    random fields. With 200 rows or fewer, each row is replaced by copies at a distance of
+    `jitter` standard deviations around it, which smooths the boundary.
 
     Fitting sets `classes_`, `scaler_`, `field_`, `reintegration_error_` and `support_`, the
     indices of the rows that were in the final program.
@@ -34,7 +35,8 @@ class FlowClassifier(ClassifierMixin, BaseEstimator):
         added: int = 1,
         layers: int = 4,
         depth: float = 3.0,
-        penalty: float = 35.0,
+        penalty: float = 80.0,
+        jitter: float = 0.35,
         starts: int = 4,
         random_state: Any = 0,
     ) -> None:
@@ -42,6 +44,7 @@ class FlowClassifier(ClassifierMixin, BaseEstimator):
         self.layers = layers
         self.depth = depth
         self.penalty = penalty
+        self.jitter = jitter
         self.starts = starts
         self.random_state = random_state
 
@@ -54,26 +57,25 @@ class FlowClassifier(ClassifierMixin, BaseEstimator):
         require_count("starts", self.starts, 1, 100)
         require_number("depth", self.depth, 0.1, 100)
         require_number("penalty", self.penalty, 0.001, 1e6)
+        require_number("jitter", self.jitter, 0, 1)
         points, labels = validate_data(self, X, y, dtype=float)
         require_size(*points.shape)
         if len(classes := np.unique(labels)) != 2:
             raise ValueError(
                 f"Only binary classification is supported: y has {len(classes)} class(es), not 2"
             )
-        random = check_random_state(self.random_state)
-        order, scaler = random.permutation(len(points)), StandardScaler().fit(points)
+        random, scaler = check_random_state(self.random_state), StandardScaler()
+        scaled, rows = jittered(np.asarray(scaler.fit_transform(points)), self.jitter, random)
         shape = (self.layers, width := points.shape[1] + self.added)
         starts = [
             Field(random.normal(0, 0.5, (*shape, width)), random.normal(0, 0.5, shape), self.depth)
             for _ in range(self.starts)
         ]
-        scaled, signs = np.asarray(scaler.transform(points)), np.where(labels == classes[1], 1, -1)
-        fit = train(scaled[order], signs[order], starts, self.penalty, progress or (lambda _: None))
+        signs = np.where(labels[rows] == classes[1], 1.0, -1.0)
+        fit = train(scaled, signs, starts, self.penalty, progress or (lambda _: None))
         self.classes_, self.scaler_, self.field_ = classes, scaler, fit.field
-        self.reintegration_error_, self.support_ = (
-            fit.reintegration_error,
-            np.sort(order[fit.support]),
-        )
+        self.reintegration_error_ = fit.reintegration_error
+        self.support_ = np.unique(rows[fit.support])
         return self
 
     def states(self, X: ArrayLike, t: ArrayLike) -> Array:

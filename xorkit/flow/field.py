@@ -1,4 +1,4 @@
-"""The vector field ż = tanh(Wz + b), and its true flow."""
+"""The vector field ṡ = tanh(Ws + b), and its true flow."""
 
 from dataclasses import dataclass
 
@@ -30,21 +30,21 @@ class Field:
         points, t = np.asarray(points, dtype=float), np.asarray(t, dtype=float)
         if not ((t >= 0) & (t <= self.depth)).all():
             raise ValueError(f"depths must lie between 0 and {self.depth:g}")
-        z = np.pad(points, [(0, 0), (0, self.b.shape[1] - points.shape[1])])
-        states, ends = np.empty((len(t), *z.shape)), np.linspace(0, self.depth, len(self.W) + 1)
+        s = np.pad(points, [(0, 0), (0, self.b.shape[1] - points.shape[1])])
+        states, ends = np.empty((len(t), *s.shape)), np.linspace(0, self.depth, len(self.W) + 1)
         for W, b, low, high in zip(self.W, self.b, ends, ends[1:], strict=False):
             here = (low <= t) & (t <= high)
             stops, order = np.unique(np.append(t[here], high), return_inverse=True)
             path = solve_ivp(
-                lambda _, z, W=W, b=b: np.tanh(z.reshape(-1, len(b)) @ W.T + b).ravel(),
+                lambda _, s, W=W, b=b: np.tanh(s.reshape(-1, len(b)) @ W.T + b).ravel(),
                 (low, high),
-                z.ravel(),
+                s.ravel(),
                 method="DOP853",
                 t_eval=stops,
                 rtol=1e-10,
                 atol=1e-10,
-            ).y.T.reshape(-1, *z.shape)
-            states[here], z = path[order[:-1]], path[-1]
+            ).y.T.reshape(-1, *s.shape)
+            states[here], s = path[order[:-1]], path[-1]
         return states
 
     def logits(self, points: ArrayLike) -> Array:

@@ -12,7 +12,7 @@ from xorkit.flow.field import Field
 
 
 def build_model(points: Array, labels: Array, start: Field, price: float, mesh: Mesh) -> Any:
-    """Minimise energy + price · Σ slack², with y·z_last(T) ≥ 1 − slack for labels y = ±1.
+    """Minimise energy + price · Σ slack², with y·s_last(T) ≥ 1 − slack for labels y = ±1.
 
     The mesh must be Legendre, with an element end wherever one layer meets the next. The solve
     begins at the field `start` and its true flow.
@@ -24,8 +24,8 @@ def build_model(points: Array, labels: Array, start: Field, price: float, mesh: 
     m.t = ContinuousSet(bounds=(0, depth))
     m.points, m.axes = pyo.RangeSet(0, len(points) - 1), pyo.RangeSet(0, width - 1)
     m.layers = pyo.RangeSet(0, layers - 1)
-    m.z = pyo.Var(m.points, m.axes, m.t)
-    m.dz = DerivativeVar(m.z)
+    m.s = pyo.Var(m.points, m.axes, m.t)
+    m.ds = DerivativeVar(m.s)
     m.W = pyo.Var(m.layers, m.axes, m.axes, initialize=dict(np.ndenumerate(start.W)))
     m.b = pyo.Var(m.layers, m.axes, initialize=dict(np.ndenumerate(start.b)))
     m.slack = pyo.Var(m.points)
@@ -33,25 +33,25 @@ def build_model(points: Array, labels: Array, start: Field, price: float, mesh: 
 
     ends = m.t.get_finite_elements()
     layer = {t: int(layers * t / depth) for t in m.t if t not in ends}
-    for t, z in zip(m.t, start.flow(points, list(m.t)), strict=True):
-        speed = np.tanh(z @ start.W[layer[t]].T + start.b[layer[t]]) if t in layer else 0 * z
-        for (i, a), value in np.ndenumerate(z):
-            m.z[i, a, t].value, m.dz[i, a, t].value = float(value), float(speed[i, a])
-    m.z[:, :, 0].fix()
+    for t, s in zip(m.t, start.flow(points, list(m.t)), strict=True):
+        speed = np.tanh(s @ start.W[layer[t]].T + start.b[layer[t]]) if t in layer else 0 * s
+        for (i, a), value in np.ndenumerate(s):
+            m.s[i, a, t].value, m.ds[i, a, t].value = float(value), float(speed[i, a])
+    m.s[:, :, 0].fix()
     for i in m.points:
-        m.slack[i].value = max(0, 1 - y[i] * m.z[i, width - 1, depth].value)
+        m.slack[i].value = max(0, 1 - y[i] * m.s[i, width - 1, depth].value)
 
     @m.Constraint(m.points, m.axes, list(layer))
     def dynamics(m: Any, i: int, a: int, t: float) -> Any:
-        drive = sum(m.W[layer[t], a, c] * m.z[i, c, t] for c in range(width))
-        return m.dz[i, a, t] == pyo.tanh(drive + m.b[layer[t], a])
+        drive = sum(m.W[layer[t], a, c] * m.s[i, c, t] for c in range(width))
+        return m.ds[i, a, t] == pyo.tanh(drive + m.b[layer[t], a])
 
     @m.Constraint(m.points)
     def margin(m: Any, i: int) -> Any:
-        return y[i] * m.z[i, width - 1, depth] >= 1 - m.slack[i]
+        return y[i] * m.s[i, width - 1, depth] >= 1 - m.slack[i]
 
     energy = depth / layers * sum(w**2 for w in [*m.W.values(), *m.b.values()])
-    m.objective = pyo.Objective(expr=energy + price * sum(s**2 for s in m.slack.values()))
+    m.objective = pyo.Objective(expr=energy + price * sum(v**2 for v in m.slack.values()))
     return m
 
 
@@ -59,5 +59,5 @@ def read_field(model: Any) -> tuple[Field, Array]:
     """The field in a solved model, and the logits that collocation claims for its points."""
     layers, width, depth = len(model.layers), len(model.axes), model.t.last()
     W, b = (np.array([v.value for v in var.values()]) for var in (model.W, model.b))
-    claimed = np.array([model.z[i, width - 1, depth].value for i in model.points])
+    claimed = np.array([model.s[i, width - 1, depth].value for i in model.points])
     return Field(W.reshape(layers, width, width), b.reshape(layers, width), depth), claimed

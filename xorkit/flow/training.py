@@ -17,8 +17,8 @@ MAX_ROWS = 3000
 MAX_FEATURES = 8
 TOLERANCE = 1e-3
 
-_SAMPLE = 100  # rows on which the random starts are tried
-_MESHES = ((1, 2), (1, 3), (2, 3), (4, 3))  # elements in a layer, points in an element
+_SAMPLE = 80  # rows on which the random starts are tried
+_MESHES = ((1, 1), (1, 2), (1, 3), (2, 3), (4, 3))  # elements in a layer, points in an element
 _OPTIONS = {"tol": 1e-5, "max_iter": 150}
 _WARM = {**_OPTIONS, "mu_init": 1e-5}
 
@@ -37,6 +37,23 @@ def require_size(rows: int, features: int) -> None:
     # The work for each row grows with about the square of the state's width.
     if rows > (limit := min(MAX_ROWS, 9 * MAX_ROWS // (features + 1) ** 2)):
         raise ValueError(f"{rows:,} rows are past the limit of {limit:,} for {features} features")
+
+
+def jittered(
+    points: Array, distance: float, random: np.random.RandomState
+) -> tuple[Array, NDArray[np.intp]]:
+    """The points to train on, in random order, and the row that each comes from.
+
+    A row becomes opposite pairs of copies, so its mean is kept: two pairs at right angles in a
+    table of up to 100 rows, one pair in a table of up to 200, and just itself in a larger one.
+    """
+    count, features = points.shape
+    shifts = np.zeros((count, features, 1))
+    if distance and (pairs := min(2, features, 200 // count)):
+        directions = np.linalg.qr(random.normal(size=(count, features, pairs))).Q
+        shifts = distance * np.concatenate([directions, -directions], axis=2)
+    copies, rows = np.divmod(random.permutation(count * shifts.shape[2]), count)
+    return points[rows] + shifts[rows, :, copies], rows
 
 
 def train(
@@ -89,7 +106,7 @@ def _refine(
     """
     margins, support, level = labels * field.logits(points), np.zeros(len(labels), bool), 1
     while level < len(_MESHES):
-        support |= margins < max(1.1, margins.min() + 0.1)
+        support |= margins < max(1, margins.min()) + 0.03
         progress(f"Refining on {support.sum()} of {len(labels)} rows")
         price, mesh = penalty / len(labels), _mesh(field, level)
         model = build_model(points[support], labels[support], field, price, mesh)

@@ -1,0 +1,153 @@
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from xorkit.cli import main
+from xorkit.evolution import load_trace
+
+COMMAND = [sys.executable, "-m", "xorkit"]
+
+
+@pytest.fixture
+def xorkit(capfd, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        try:
+            status = main(line.split())
+        except SystemExit as stop:
+            status = stop.code
+        out, err = capfd.readouterr()
+        return status, json.loads(out) if "--json" in line else out, err
+
+    return run
+
+
+@pytest.fixture
+def tables(tmp_path):
+    """Only the first feature matters. The names would be mathematics to matplotlib."""
+    rows = [(i % 2 * 10 + a, b, ["_low", r"$\bad$"][i % 2]) for i, (a, b) in enumerate(np.random.default_rng(0).normal(size=(16, 2)))]
+    (tmp_path / "a.csv").write_text("$x^$,y,kind\n" + "".join(f"{a},{b},{k}\n" for a, b, k in rows))
+    (tmp_path / "b.csv").write_text("Y;kind;$x^$\n" + "".join(f"{b};{k};{a}\n" for a, b, k in rows))
+
+
+def test_control(xorkit, tmp_path):
+    status, out, _ = xorkit("control --leak 0 --scheme radau --elements 2 --json --no-show --save a.png")
+    assert status == 0 and out["objective"] == pytest.approx(3.3120888017406983, abs=1e-11)
+    assert {"exact_objective", "accuracy", "min_margin", "max_weight", "logit_error", "weight_error", "reintegration_error"} <= set(out)
+    assert len(out["multipliers"]) == 4 and min(out["multipliers"]) > 0
+    assert [path.read_bytes()[1:4] for path in tmp_path.iterdir()] == [b"PNG"]
+
+
+def test_control_says_what_to_distrust(xorkit):
+    assert "overshoots" in xorkit("control --leak 2 --elements 8")[1]
+    assert "overshoots" not in xorkit("control --leak 2 --align")[1]
+    assert "coarse" in xorkit("control --elements 1 --points 1")[1]
+    assert "lower bound" in xorkit("control --slope 0.5 --leak 0.7 --depth 8 --elements 8")[1]
+
+
+def test_the_bound_that_an_infeasible_run_suggests_works(xorkit):
+    status, out, err = xorkit("control --slope 0.5 --json")
+    assert status == 1 and not out["solved"] and "objective" not in out and "infeasible" in err
+    assert xorkit(f"control --slope 0.5 --weight-bound {err.split()[-1]}")[0] == 0
+
+
+def test_evolve(xorkit, tmp_path):
+    status, out, _ = xorkit("evolve --strategy tuned --save run.html --trace run.json")
+    assert status == 0 and re.search(r"^0 xor 1 = 1: 0\.99\d$", out, re.MULTILINE)
+    assert "2.162140e-04" in out and load_trace("run.json").solved
+    assert (tmp_path / "run.html").read_text().startswith("<!doctype html>")
+
+
+def test_a_spent_budget_still_reports_the_best(xorkit, tmp_path):
+    status, out, _ = xorkit("evolve --budget 5 --json --save run.svg")
+    assert status == 1 and not out["solved"] and out["evaluations"] == 5
+    assert out["target"] == pytest.approx(out["optimum"] + 1e-6, abs=1e-15)
+    assert len(out["weights"]) == 9 and (tmp_path / "run.svg").exists()
+    assert out["error"] == pytest.approx(np.sum((np.array(out["outputs"]) - [0, 1, 1, 0]) ** 2))
+
+
+def test_parity_without_a_known_optimum(xorkit):
+    status, out, _ = xorkit("evolve --inputs 3 --hidden 4 --strategy gradient --target 0.1 --save a.pdf")
+    assert status == 0 and "no optimum is known" in out and "1 xor 1 xor 1 = 1" in out
+
+
+def test_a_study(xorkit):
+    status, out, err = xorkit("evolve --runs 3 --budget 5 --json")
+    assert (status, out["runs"], out["solved"], out["median_evaluations"], out["ert"]) == (1, 3, 0, 5, None)
+    assert "3/3" in err
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_ctrl_c_reports_the_runs_that_finished(jobs):
+    line = [*COMMAND, *"evolve --runs 9999 --strategy gradient --json --jobs".split(), jobs]
+    with subprocess.Popen(
+        line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    ) as process:  # fmt: skip
+        seen = b""
+        while not re.search(rb" [1-9]\d+/9999", seen) and (more := process.stderr.read1()):
+            seen += more
+        os.killpg(process.pid, signal.SIGINT)
+        out, err = process.communicate(timeout=60)
+    assert process.returncode == 130 and b"Traceback" not in err
+    assert 10 <= json.loads(out)["runs"] < 9999
+
+
+def test_fit(xorkit, tables, tmp_path):
+    status, out, err = xorkit("fit a.csv --label KIND --test b.csv --json --save fit.png")
+    assert status == 0 and "Fitting" in err and (tmp_path / "fit.png").exists()
+    assert out["train_accuracy"] == out["test_accuracy"] == out["baseline_accuracy"] == 1
+    assert out["reintegration_error"] <= 1e-3 and np.shape(out["weights"]["W"]) == (4, 3, 3)
+    assert "Fitted to 12 rows and tested on 4" in xorkit("fit a.csv")[1]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("control --slope nan", "slope"),
+        ("control --leak -1", "leak"),
+        ("control --elements 1000000", "elements"),
+        ("control --points 12", "loses digits"),
+        ("control --depth deep", "--depth"),
+        ("control --save missing/a.png", "cannot write"),
+        ("control --save .", "cannot write"),
+        ("control --save a.html", "must end in"),
+        ("control", "conda install"),
+        ("evolve --budget 0", "budget"),
+        ("evolve --bound inf", "bound"),
+        ("evolve --seed -1", "seed"),
+        ("evolve --target nan", "target"),
+        ("evolve --inputs 40", "inputs"),
+        ("evolve --strategy magic", "strategy"),
+        ("evolve --runs 2 --jobs 0", "jobs"),
+        ("evolve --runs 2 --trace a.json", "one run"),
+        ("evolve --trace missing/a.json", "cannot write"),
+        ("fit missing.csv", "No such file"),
+        ("fit a.csv --test b.csv", "line 2"),
+        ("fit a.csv", "conda install"),
+    ],
+)
+def test_bad_input_gets_one_line(xorkit, tables, no_ipopt, line, cause):
+    status, out, err = xorkit(line)
+    assert (status, out, err.count("\n")) == (2, "", 1) and cause in err
+
+
+def test_evolve_needs_no_ipopt(xorkit, no_ipopt):
+    assert xorkit("evolve --strategy gradient")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("line", "unused"),
+    [("control --elements 1", {"sklearn", "cma", "matplotlib"}), ("evolve --budget 5", {"sklearn", "pyomo"})],
+)
+def test_a_command_imports_only_what_it_needs(line, unused):
+    code = f"import sys, xorkit.cli; xorkit.cli.main({line.split()}); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "numpy" in modules and not unused & set(modules)

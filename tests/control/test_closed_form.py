@@ -1,0 +1,68 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.integrate import quad, solve_ivp
+
+from xorkit import InfeasibleError
+from xorkit.control import Problem, closed_form, smallest_weight_bound
+from xorkit.data import XOR_LABELS
+
+# J* from a numerical solution of the dual problem.
+REFERENCE = [
+    (Problem(), 4.811713107708456),
+    (Problem(leak=0), 3.3120888017406983),
+    (Problem(leak=1e-14), 3.3120888017406983),
+    (Problem(slope=0.72), 19.912939799601989),
+    (Problem(leak=2), 14.033739595962609),
+    (Problem(weight_bound=1.4), 4.8163446734858096),
+]
+
+
+@pytest.mark.parametrize(("problem", "objective"), REFERENCE)
+def test_the_formula_against_quadrature_and_integration(problem, objective):
+    formula, t = closed_form(problem), np.linspace(0, 1, 21)
+    energy = quad(lambda s: np.sum(formula.weights(s) ** 2), 0, 1, points=formula.breaks or None)[0]
+    flow = solve_ivp(
+        lambda s, h: problem.features() @ formula.weights(s) - problem.leak * h,
+        (0, 1), np.zeros(4), t_eval=t, rtol=1e-11, atol=1e-12,
+    )  # fmt: skip
+    assert formula.objective == pytest.approx(objective, rel=1e-12)
+    assert energy == pytest.approx(objective, rel=1e-12)
+    assert np.abs(flow.y.T - formula.logits(t)).max() < 1e-8
+    assert formula.logits(1) == pytest.approx(XOR_LABELS, abs=1e-12)
+    # The weights minimise the Hamiltonian within their bound.
+    best = np.clip(-formula.costates(t) @ problem.features() / 2, -problem.weight_bound, problem.weight_bound)
+    assert np.abs(best - formula.weights(t)).max() < 1e-10
+
+
+@pytest.mark.parametrize(
+    ("name", "saturates", "infeasible", "harder"),
+    [("slope", 0.77506, 0.68060, -1), ("leak", 1.31725, 2.63449, 1), ("depth", 0.41389, 0.37978, -1)],
+)
+def test_where_the_regimes_change(name, saturates, infeasible, harder):
+    def at(value):
+        return closed_form(Problem(**{name: value}))
+
+    step = 1e-5 * harder
+    assert not at(saturates - step).breaks
+    assert at(saturates + step).breaks and at(infeasible - step).breaks
+    with pytest.raises(InfeasibleError, match="smallest weight bound"):
+        at(infeasible + step)
+
+
+@pytest.mark.parametrize("problem", [Problem(slope=0.5), Problem(leak=0), Problem(leak=100, depth=100)])
+def test_the_smallest_bound_is_just_enough(problem):
+    needed = smallest_weight_bound(problem)
+    formula = closed_form(replace(problem, weight_bound=needed))
+    assert formula.logits(problem.depth) == pytest.approx(XOR_LABELS, abs=1e-9)
+    with pytest.raises(InfeasibleError) as raised:
+        closed_form(replace(problem, weight_bound=0.99 * needed))
+    assert needed <= float(str(raised.value).split()[-1]) <= needed * 1.0001
+
+
+@pytest.mark.parametrize("name", ["slope", "leak", "depth", "weight_bound", "logit_bound", "input_bound"])
+@pytest.mark.parametrize("value", [np.nan, -1, np.inf, "2"])
+def test_bad_parameters_are_named(name, value):
+    with pytest.raises(ValueError, match=name.replace("_", " ")):
+        Problem(**{name: value})

@@ -1,0 +1,131 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from xorkit import SolveError
+from xorkit.evolution import Network, TruthTable, least_error, load_trace, parity, save_trace, search
+
+every_strategy = pytest.mark.parametrize("strategy", ["standard", "tuned", "gradient"])
+
+
+@pytest.fixture
+def calls(monkeypatch):
+    """Every genome that really goes through the network; one with a gradient appears twice."""
+    seen, layers, gradient = [], Network.layers, Network.error_and_gradient
+
+    def counted(self, genomes, points=None):
+        seen.extend(np.array(genomes, ndmin=2))
+        return layers(self, genomes, points)
+
+    monkeypatch.setattr(Network, "layers", counted)
+    monkeypatch.setattr(Network, "error_and_gradient", lambda s, g: seen.append(g.copy()) or gradient(s, g))
+    return seen
+
+
+@every_strategy
+@pytest.mark.parametrize("budget", [1, 5, 2001])
+def test_the_budget_is_exact_and_the_best_of_all_restarts_is_returned(calls, strategy, budget):
+    run = search(strategy=strategy, budget=budget, target=0)
+    genomes = np.array(calls)
+    assert len(genomes) == run.evaluations == budget and not run.solved
+    assert np.abs(genomes).max() <= 10
+    assert run.error == pytest.approx(Network().error(genomes).min(), rel=1e-12)
+    assert run.error == pytest.approx(Network().error(run.weights), rel=1e-12)
+
+
+def test_a_later_and_worse_restart_does_not_replace_the_best():
+    runs = (search(strategy="tuned", seed=seed, budget=4000, target=0) for seed in range(30))
+    run = next(run for run in runs if run.history[-1].best > 0.4 and run.error < 0.01)
+    assert run.error == min(g.best for g in run.history) and run.history[-1].restart > 0
+
+
+@every_strategy
+@pytest.mark.parametrize("seed", [0, 7])
+def test_a_seed_repeats_and_leaves_no_trace(strategy, seed, tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    np.random.seed(5)
+    expected = np.random.RandomState(5).normal(size=2)
+    assert np.random.normal() == expected[0]
+    settings = {"strategy": strategy, "seed": seed, "budget": 1500, "target": 0}
+    seen = []
+    first = search(**settings)
+    second = search(**settings, callback=lambda g: (seen.append(g), np.random.random()))
+    assert first.history == second.history == tuple(seen)
+    assert np.random.normal() == expected[1]
+    assert not list(tmp_path.iterdir()) and capfd.readouterr() == ("", "")
+
+
+def test_threads_do_not_share_random_numbers():
+    def history(seed):
+        return search(seed=seed, budget=500).history
+
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(history, range(3))) == list(map(history, range(3)))
+
+
+def test_neighbouring_seeds_share_no_genome_in_any_restart(calls):
+    runs = [search(strategy="tuned", seed=seed, budget=4000, target=0) for seed in (1, 2)]
+    assert all(run.history[-1].restart > 0 for run in runs)
+    assert not {tuple(g) for g in calls[:4000]} & {tuple(g) for g in calls[4000:]}
+
+
+@every_strategy
+@pytest.mark.parametrize("bound", [5, 10, 20])
+def test_reaches_the_optimum(strategy, bound):
+    run, optimum = search(Network(bound=bound), strategy=strategy, seed=3), least_error(bound)
+    assert run.solved and run.optimum == optimum
+    assert optimum <= run.error <= run.target <= min(optimum + 1e-6, optimum * 1.01)
+
+
+def test_without_an_optimum_the_budget_is_spent_and_rounding_decides():
+    implies = Network(TruthTable(parity(2).inputs, [1, 1, 0, 1]), hidden=1)
+    run = search(implies, strategy="gradient", budget=300)
+    assert run.target is None and run.evaluations == 300 and run.solved
+    assert not search(Network(hidden=1), strategy="gradient", budget=300).solved
+
+
+@every_strategy
+def test_a_nan_fitness_is_an_error(strategy, monkeypatch):
+    monkeypatch.setattr(Network, "_residuals", lambda self, z: z * np.nan)
+    with pytest.raises(SolveError, match="NaN"):
+        search(strategy=strategy)
+
+
+def test_a_trace_comes_back_whole(tmp_path):
+    run = search(Network(parity(3), 3, 7), strategy="tuned", seed=4, budget=300)
+    save_trace(run, tmp_path / "run.json")
+    loaded = load_trace(tmp_path / "run.json")
+    assert loaded.history == run.history and np.array_equal(loaded.outputs, run.outputs)
+    assert (loaded.strategy, loaded.seed, loaded.budget, loaded.target) == ("tuned", 4, 300, None)
+
+
+def test_a_stored_version_1_trace_still_opens(root):
+    run = load_trace(root / "tests/evolution/trace-version-1.json")
+    assert (run.seed, run.evaluations, len(run.history)) == (1, 25, 3)
+    assert run.error == pytest.approx(Network().error(run.weights))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"version": 2}, "version 2"), ({"format": "x"}, "not an xorkit trace"),
+     ({"history": []}, "9 genes"), ({"history": [{}]}, "cannot load"), ({"seed": "a"}, "seed")],
+)  # fmt: skip
+def test_a_damaged_trace_is_refused(root, tmp_path, change, cause):
+    record = json.loads((root / "tests/evolution/trace-version-1.json").read_text())
+    (tmp_path / "run.json").write_text(json.dumps(record | change))
+    with pytest.raises(ValueError, match=cause):
+        load_trace(tmp_path / "run.json")
+
+
+def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
+    def full_disk(path, content):
+        path.write_text("half")
+        raise OSError("No space left on device")
+
+    (tmp_path / "run.json").write_text("old")
+    monkeypatch.setattr("pathlib.Path.write_bytes", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        save_trace(search(budget=10), tmp_path / "run.json")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

@@ -1,0 +1,42 @@
+import joblib
+import numpy as np
+from distributed import Client
+
+from xorkit.evolution import Generation, Network, Run, hitting_times, repeat, search, summarise
+
+STUDY = {"runs": 4, "seed": 5, "strategy": "tuned", "budget": 1200}
+
+
+def histories(runs):
+    return {run.seed: run.history for run in runs}
+
+
+def made_up(seed, *progress):
+    history = tuple(Generation(n, 0, 1, 1.0, e, e, e, (0.0,) * 9) for n, e in progress)
+    return Run(Network(), "standard", seed, 1000, 0.1, history)
+
+
+def test_statistics_worked_out_by_hand():
+    runs = [made_up(1, (10, 0.9), (100, 0.1)), made_up(2, (300, 0.05)), made_up(3, (1000, 0.5))]
+    summary = summarise(runs)
+    assert (summary.runs, summary.solved, summary.median_evaluations, summary.ert) == (3, 2, 300, 700)
+    assert summary.ert_interval == (100, np.inf)  # each extreme has a chance of 1 in 27
+    assert summarise(runs[2:]).ert == np.inf
+    assert hitting_times(runs, [0.9, 0.1]).tolist() == [[10, 100], [300, 300], [1000, np.inf]]
+
+
+def test_results_do_not_depend_on_the_workers():
+    alone = histories(repeat(**STUDY))
+    assert sorted(alone) == [5, 6, 7, 8]
+    assert histories(repeat(**STUDY, jobs=2)) == alone
+    cluster = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": None}
+    with Client(**cluster) as client, joblib.parallel_config(backend="dask"):
+        assert histories(repeat(**STUDY)) == alone
+        assert client.run(lambda dask_worker: dask_worker.state.executed_count).popitem()[1] > 0
+
+
+def test_a_brief_history_loses_no_hitting_time():
+    targets = np.geomspace(2, 1e-4, 200)
+    brief, whole = list(repeat(runs=1, seed=2, budget=3000)), [search(seed=2, budget=3000)]
+    assert len(brief[0].history) < len(whole[0].history)
+    assert np.array_equal(hitting_times(brief, targets), hitting_times(whole, targets))

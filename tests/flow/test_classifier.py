@@ -1,0 +1,86 @@
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from xorkit import SolveError
+from xorkit.data import moons, noisy_xor, rings
+from xorkit.flow import FlowClassifier, training
+
+QUICK = {"starts": 1, "jitter": 0, "layers": 2}
+
+
+def blobs(count):
+    y = np.array(["no", "yes"] * (count // 2))
+    return np.random.default_rng(0).normal(size=(count, 2)) * 100 + 500 * (y == "yes")[:, None], y
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    return FlowClassifier(**QUICK).fit(*blobs(240))
+
+
+@pytest.mark.parametrize(("make", "floor"), [(noisy_xor, 0.98), (rings, 0.99), (moons, 0.95)])
+def test_held_out_accuracy_with_the_defaults(make, floor):
+    flow = FlowClassifier().fit(*make(100, 0))
+    assert flow.score(*make(20_000, 1000)) >= floor
+    assert flow.reintegration_error_ <= 1e-3
+
+
+def test_predictions_come_from_the_field(fitted):
+    X, _ = blobs(10)
+    s, field = np.column_stack([fitted.scaler_.transform(X), np.zeros(10)]), fitted.field_
+    for W, b in zip(field.W, field.b, strict=True):
+        for _ in range(1500):  # the midpoint rule, in steps of 0.001
+            s = s + 1e-3 * np.tanh((s + 5e-4 * np.tanh(s @ W.T + b)) @ W.T + b)
+    assert fitted.decision_function(X) == pytest.approx(s[:, -1], abs=1e-5)
+    assert fitted.predict(X).tolist() == np.where(s[:, -1] > 0, "yes", "no").tolist()
+
+
+def test_only_rows_near_the_margin_are_in_the_program(fitted):
+    X, y = blobs(240)
+    margins = np.where(y == "yes", 1, -1) * fitted.decision_function(X)
+    assert len(fitted.support_) < 200 and np.delete(margins, fitted.support_).min() >= 0.999
+
+
+def test_scikit_learns_conventions(fitted):
+    X, y = blobs(24)
+    assert np.array_equal(pickle.loads(pickle.dumps(fitted)).decision_function(X), fitted.decision_function(X))
+    fresh = clone(fitted)
+    with pytest.raises(NotFittedError):
+        fresh.predict(X)
+    assert cross_val_score(make_pipeline(StandardScaler(), fresh), X, y, cv=2).min() > 0.9
+    assert np.array_equal(clone(fresh).fit(X, y).field_.W, fresh.fit(X, y).field_.W)
+    with pytest.raises(ValueError, match="features"):
+        fitted.predict(np.zeros((2, 3)))
+
+
+def test_a_disagreement_is_refined_or_rejected(monkeypatch):
+    monkeypatch.setattr(training, "TOLERANCE", 1e-7)
+    assert FlowClassifier(**QUICK).fit(*blobs(12)).reintegration_error_ <= 1e-7
+    monkeypatch.setattr(training, "TOLERANCE", 1e-18)
+    flow = FlowClassifier(**QUICK)
+    with pytest.raises(SolveError, match="true flow"):
+        flow.fit(*blobs(12))
+    with pytest.raises(NotFittedError):
+        flow.predict(blobs(12)[0])
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "cause"),
+    [
+        (np.eye(3), [0, 1, 2], "binary"),
+        (np.eye(3), [1, 1, 1], "binary"),
+        (np.full((2, 2), np.nan), [0, 1], "NaN"),
+        (np.zeros((100_000, 2)), [0, 1] * 50_000, "rows are past the limit"),
+        (np.eye(40), [0, 1] * 20, "features are past the limit"),
+    ],
+)
+def test_bad_input_is_refused_before_any_solve(X, y, cause, no_ipopt):
+    with pytest.raises(ValueError, match=cause):
+        FlowClassifier().fit(X, y)

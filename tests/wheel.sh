@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Build the wheel, install it outside the checkout, and run its commands with and without Ipopt.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+mkdir source
+cp -R "$root"/{pyproject.toml,README.md,LICENSE,xorkit} source
+"$root/.conda/bin/python" -m build --wheel --no-isolation --outdir dist source >/dev/null
+"$root/.conda/bin/python" -m venv plain
+plain/bin/python -m pip install --quiet dist/*.whl
+head -n 41 "$root/notebooks/data/penguins.csv" | cut -d, -f2,4,5 >small.csv
+
+alone() { PATH="$work/plain/bin" xorkit "$@"; }
+alone evolve --save run.html
+alone evolve --strategy tuned --save run.png
+grep -q drawNetwork run.html
+for command in control "fit small.csv"; do
+  status=0
+  # shellcheck disable=SC2086
+  alone $command 2>message || status=$?
+  test "$status" = 2
+  grep "conda install -c conda-forge ipopt" message
+done
+
+ln -s "$root/.conda/bin/ipopt" plain/bin/ipopt
+alone control
+alone fit small.csv
+echo "The wheel works."
