@@ -24,9 +24,15 @@ phase.set_boundary_condition(X1 + X2 + [0] * 4, [None] * 8 + list(system.s), 0, 
 phase.set_discretization(32, 4)
 system.set_phase([phase])
 system.set_objective(phase.I[0])
-system.set_system_constraint([y * z for y, z in zip(LABELS, system.s, strict=True)], [1] * 4, [2] * 4)
+system.set_system_constraint(
+    [y * z for y, z in zip(LABELS, system.s, strict=True)], [1] * 4, [2] * 4
+)
 
 options = {"tol": 1e-12, "bound_relax_factor": 0.0} if "tight" in sys.argv else {"tol": 1e-10}
-_, info = ipopt.solve(system, [constant_guess(phase, 0.0), [0.0] * 4], optimizer_options={"print_level": 0, "sb": "yes", **options})
+_, info = ipopt.solve(
+    system,
+    [constant_guess(phase, 0.0), [0.0] * 4],
+    optimizer_options={"print_level": 0, "sb": "yes", **options},
+)
 assert info["status"] in (0, 1)
 print(json.dumps({"objective": info["obj_val"]}))

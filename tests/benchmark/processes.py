@@ -54,6 +54,14 @@ def fit(rows, features, labels):
     y = random.permutation(y) if labels == "random" else y
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
-        np.savetxt(path, np.column_stack([X, random.normal(size=(rows, features - 2)), y]), delimiter=",")
+        np.savetxt(
+            path, np.column_stack([X, random.normal(size=(rows, features - 2)), y]), delimiter=","
+        )
         _, seconds, megabytes = measure("-m", "xorkit", "fit", path, "--test", path, "--json")
-    return {"rows": rows, "features": features, "labels": labels, "seconds": seconds, "megabytes": megabytes}
+    return {
+        "rows": rows,
+        "features": features,
+        "labels": labels,
+        "seconds": seconds,
+        "megabytes": megabytes,
+    }

@@ -16,7 +16,13 @@ from xorkit.data import moons, noisy_xor, rings
 from xorkit.files import write_whole
 from xorkit.flow import FlowClassifier
 
-TABLES = [(250, 2, "moons"), (2500, 2, "moons"), (3000, 2, "random"), (1080, 4, "moons"), (333, 8, "moons")]
+TABLES = [
+    (250, 2, "moons"),
+    (2500, 2, "moons"),
+    (3000, 2, "random"),
+    (1080, 4, "moons"),
+    (333, 8, "moons"),
+]
 
 
 def machine():
@@ -27,7 +33,8 @@ def machine():
         "processor": models[0] if models else platform.machine(),
         "cores": os.cpu_count(),
         "system": platform.system(),
-        "versions": {"Python": platform.python_version(), "casadi": casadi.__version__} | {name: version(name) for name in packages},
+        "versions": {"Python": platform.python_version(), "casadi": casadi.__version__}
+        | {name: version(name) for name in packages},
     }
 
 
@@ -37,7 +44,10 @@ def held_out(make, seed):
 
 def accuracy():
     shapes = {"noisy XOR": noisy_xor, "rings": rings, "moons": moons}
-    return {name: Parallel(n_jobs=2)(delayed(held_out)(make, seed) for seed in range(1, 11)) for name, make in shapes.items()}
+    return {
+        name: Parallel(n_jobs=2)(delayed(held_out)(make, seed) for seed in range(1, 11))
+        for name, make in shapes.items()
+    }
 
 
 if __name__ == "__main__":
@@ -53,4 +63,6 @@ if __name__ == "__main__":
     for name, part in parts.items():
         results[name] = part()
         print(name, results[name], flush=True)
-    write_whole(Path(__file__).with_name("results.json"), json.dumps(results, indent=1).encode() + b"\n")
+    write_whole(
+        Path(__file__).with_name("results.json"), json.dumps(results, indent=1).encode() + b"\n"
+    )

@@ -74,7 +74,11 @@ def tuning():
     with Parallel(n_jobs=2) as parallel:
         return {
             step: {
-                bound: asdict(summarise(parallel(delayed(search_with)(settings, bound, seed) for seed in SEEDS)))
+                bound: asdict(
+                    summarise(
+                        parallel(delayed(search_with)(settings, bound, seed) for seed in SEEDS)
+                    )
+                )
                 for bound in (5, 10, 15)
             }
             for step, settings in ladder.items()

@@ -13,7 +13,9 @@ BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stab
 
 @pytest.fixture(scope="session")
 def browser():
-    program = os.environ.get("XORKIT_BROWSER") or next(filter(None, map(shutil.which, BROWSERS)), None)
+    program = os.environ.get("XORKIT_BROWSER") or next(
+        filter(None, map(shutil.which, BROWSERS)), None
+    )
     if program is None:
         report = pytest.fail if os.environ.get("CI") else pytest.skip
         report("skipped the browser checks: install Chromium, or set XORKIT_BROWSER to its path")
@@ -29,10 +31,24 @@ def book(browser, request, root, tmp_path_factory):
     if given := request.config.getoption("--book"):
         return given.resolve()
     folder = tmp_path_factory.mktemp("book")
-    config = (root / "_config.yml").read_text().replace("execute_notebooks: force", "execute_notebooks: auto")
+    config = (
+        (root / "_config.yml")
+        .read_text()
+        .replace("execute_notebooks: force", "execute_notebooks: auto")
+    )
     (folder / "_config.yml").write_text(config)
-    build = [Path(sys.executable).with_name("jupyter-book"), "build", root, "--warningiserror", "--keep-going"]
-    result = subprocess.run([*build, "--config", folder / "_config.yml", "--path-output", folder], capture_output=True, text=True)
+    build = [
+        Path(sys.executable).with_name("jupyter-book"),
+        "build",
+        root,
+        "--warningiserror",
+        "--keep-going",
+    ]
+    result = subprocess.run(
+        [*build, "--config", folder / "_config.yml", "--path-output", folder],
+        capture_output=True,
+        text=True,
+    )
     assert result.returncode == 0, result.stderr
     return folder / "_build" / "html"
 

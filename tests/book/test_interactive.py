@@ -22,7 +22,11 @@ def picture(frame, name):
 
 def test_the_player_in_the_book(page, book):
     frame = embedded(page, book, "05-evolving-nine-weights")
-    slider, button, panels = frame.locator("#frame"), frame.locator("#play"), ["#errors", "#surface", "#network"]
+    slider, button, panels = (
+        frame.locator("#frame"),
+        frame.locator("#play"),
+        ["#errors", "#surface", "#network"],
+    )
     at_the_end = [picture(frame, name) for name in panels]
     slider.press("Home")
     assert all(picture(frame, name) != old for name, old in zip(panels, at_the_end, strict=True))
@@ -38,18 +42,29 @@ def test_the_player_in_the_book(page, book):
 
     page.evaluate("() => { document.documentElement.dataset.theme = 'dark'; }")
     expect(frame.locator("html")).to_have_class("dark")
-    assert frame.locator("html").evaluate("(e) => e.scrollWidth <= innerWidth && e.scrollHeight <= innerHeight")
+    assert frame.locator("html").evaluate(
+        "(e) => e.scrollWidth <= innerWidth && e.scrollHeight <= innerHeight"
+    )
 
 
 @pytest.mark.parametrize(
-    ("network", "budget"), [(Network(), 1), (Network(), 20_000), (Network(parity(8), 32), 600), (Network(parity(1), 1), 50)]
+    ("network", "budget"),
+    [
+        (Network(), 1),
+        (Network(), 20_000),
+        (Network(parity(8), 32), 600),
+        (Network(parity(1), 1), 50),
+    ],
 )
 def test_a_saved_player_shows_the_runs_own_outputs(page, tmp_path, network, budget):
     run = search(network, strategy="gradient", budget=budget, target=0)
     player(run).save(tmp_path / "run.html")
     assert len(player(run)._repr_html_().encode()) < 300_000
     page.goto((tmp_path / "run.html").as_uri())
-    shown = [float(text.split(": ")[1]) for text in page.locator("#outputs span").all_text_contents()[:16]]
+    shown = [
+        float(text.split(": ")[1])
+        for text in page.locator("#outputs span").all_text_contents()[:16]
+    ]
     assert shown == pytest.approx(run.outputs[:16], abs=6e-4)
 
 
@@ -86,7 +101,12 @@ def test_the_sliders_formulas_are_xorkits(page, tmp_path):
                 closed_form(problem)
             continue
         formula = closed_form(problem)
-        assert regime == ("bound" if not formula.is_exact else "saturated" if formula.breaks else "free")
+        assert regime == (
+            "bound" if not formula.is_exact else "saturated" if formula.breaks else "free"
+        )
         assert objective == pytest.approx(formula.objective, rel=1e-11)
-        assert np.abs(np.hstack(curves) - np.hstack([formula.weights(t), formula.logits(t)])).max() < 1e-10
+        assert (
+            np.abs(np.hstack(curves) - np.hstack([formula.weights(t), formula.logits(t)])).max()
+            < 1e-10
+        )
     assert len(regimes) == 4

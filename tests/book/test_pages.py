@@ -20,8 +20,13 @@ def test_a_page(page, book, name):
     page.goto((book / f"{name}.html").as_uri())
     if page.locator(".math").count():
         page.evaluate("() => MathJax.startup.promise")
-    assert page.locator(".math:not(:has(mjx-container svg)), [data-mjx-error], g[fill=red]").count() == 0
-    assert not re.findall(r"<Figure size|<Table>|\{[a-z:]+\}|\$|\\[a-z]+|\*\*|\]\(", page.evaluate(PROSE))
+    assert (
+        page.locator(".math:not(:has(mjx-container svg)), [data-mjx-error], g[fill=red]").count()
+        == 0
+    )
+    assert not re.findall(
+        r"<Figure size|<Table>|\{[a-z:]+\}|\$|\\[a-z]+|\*\*|\]\(", page.evaluate(PROSE)
+    )
     assert page.evaluate("() => document.documentElement.scrollWidth <= innerWidth")
 
     for image in page.locator("article img").all():
@@ -31,7 +36,9 @@ def test_a_page(page, book, name):
         if (url := urlparse(link)).scheme == "file":
             target = Path(unquote(url.path))
             assert target.exists(), link
-            assert not url.fragment or f'id="{unquote(url.fragment)}"' in target.read_text(encoding="utf-8"), link
+            assert not url.fragment or f'id="{unquote(url.fragment)}"' in target.read_text(
+                encoding="utf-8"
+            ), link
 
     # The numbers typed in the notebooks are the ones that the book shows.
     for equation in page.locator("div.math[id^=equation-eq]").all():

@@ -32,15 +32,28 @@ def xorkit(capfd, tmp_path, monkeypatch):
 @pytest.fixture
 def tables(tmp_path):
     """Only the first feature matters. The names would be mathematics to matplotlib."""
-    rows = [(i % 2 * 10 + a, b, ["_low", r"$\bad$"][i % 2]) for i, (a, b) in enumerate(np.random.default_rng(0).normal(size=(16, 2)))]
+    rows = [
+        (i % 2 * 10 + a, b, ["_low", r"$\bad$"][i % 2])
+        for i, (a, b) in enumerate(np.random.default_rng(0).normal(size=(16, 2)))
+    ]
     (tmp_path / "a.csv").write_text("$x^$,y,kind\n" + "".join(f"{a},{b},{k}\n" for a, b, k in rows))
     (tmp_path / "b.csv").write_text("Y;kind;$x^$\n" + "".join(f"{b};{k};{a}\n" for a, b, k in rows))
 
 
 def test_control(xorkit, tmp_path):
-    status, out, _ = xorkit("control --leak 0 --scheme radau --elements 2 --json --no-show --save a.png")
+    status, out, _ = xorkit(
+        "control --leak 0 --scheme radau --elements 2 --json --no-show --save a.png"
+    )
     assert status == 0 and out["objective"] == pytest.approx(3.3120888017406983, abs=1e-11)
-    assert {"exact_objective", "accuracy", "min_margin", "max_weight", "logit_error", "weight_error", "reintegration_error"} <= set(out)
+    assert {
+        "exact_objective",
+        "accuracy",
+        "min_margin",
+        "max_weight",
+        "logit_error",
+        "weight_error",
+        "reintegration_error",
+    } <= set(out)
     assert len(out["multipliers"]) == 4 and min(out["multipliers"]) > 0
     assert [path.read_bytes()[1:4] for path in tmp_path.iterdir()] == [b"PNG"]
 
@@ -74,13 +87,21 @@ def test_a_spent_budget_still_reports_the_best(xorkit, tmp_path):
 
 
 def test_parity_without_a_known_optimum(xorkit):
-    status, out, _ = xorkit("evolve --inputs 3 --hidden 4 --strategy gradient --target 0.1 --save a.pdf")
+    status, out, _ = xorkit(
+        "evolve --inputs 3 --hidden 4 --strategy gradient --target 0.1 --save a.pdf"
+    )
     assert status == 0 and "no optimum is known" in out and "1 xor 1 xor 1 = 1" in out
 
 
 def test_a_study(xorkit):
     status, out, err = xorkit("evolve --runs 3 --budget 5 --json")
-    assert (status, out["runs"], out["solved"], out["median_evaluations"], out["ert"]) == (1, 3, 0, 5, None)
+    assert (status, out["runs"], out["solved"], out["median_evaluations"], out["ert"]) == (
+        1,
+        3,
+        0,
+        5,
+        None,
+    )
     assert "3/3" in err
 
 
@@ -145,9 +166,14 @@ def test_evolve_needs_no_ipopt(xorkit, no_ipopt):
 
 @pytest.mark.parametrize(
     ("line", "unused"),
-    [("control --elements 1", {"sklearn", "cma", "matplotlib"}), ("evolve --budget 5", {"sklearn", "pyomo"})],
+    [
+        ("control --elements 1", {"sklearn", "cma", "matplotlib"}),
+        ("evolve --budget 5", {"sklearn", "pyomo"}),
+    ],
 )
 def test_a_command_imports_only_what_it_needs(line, unused):
     code = f"import sys, xorkit.cli; xorkit.cli.main({line.split()}); print(*sys.modules)"
-    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    modules = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
     assert "numpy" in modules and not unused & set(modules)

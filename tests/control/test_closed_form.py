@@ -32,13 +32,19 @@ def test_the_formula_against_quadrature_and_integration(problem, objective):
     assert np.abs(flow.y.T - formula.logits(t)).max() < 1e-8
     assert formula.logits(1) == pytest.approx(XOR_LABELS, abs=1e-12)
     # The weights minimise the Hamiltonian within their bound.
-    best = np.clip(-formula.costates(t) @ problem.features() / 2, -problem.weight_bound, problem.weight_bound)
+    best = np.clip(
+        -formula.costates(t) @ problem.features() / 2, -problem.weight_bound, problem.weight_bound
+    )
     assert np.abs(best - formula.weights(t)).max() < 1e-10
 
 
 @pytest.mark.parametrize(
     ("name", "saturates", "infeasible", "harder"),
-    [("slope", 0.77506, 0.68060, -1), ("leak", 1.31725, 2.63449, 1), ("depth", 0.41389, 0.37978, -1)],
+    [
+        ("slope", 0.77506, 0.68060, -1),
+        ("leak", 1.31725, 2.63449, 1),
+        ("depth", 0.41389, 0.37978, -1),
+    ],
 )
 def test_where_the_regimes_change(name, saturates, infeasible, harder):
     def at(value):
@@ -51,7 +57,9 @@ def test_where_the_regimes_change(name, saturates, infeasible, harder):
         at(infeasible + step)
 
 
-@pytest.mark.parametrize("problem", [Problem(slope=0.5), Problem(leak=0), Problem(leak=100, depth=100)])
+@pytest.mark.parametrize(
+    "problem", [Problem(slope=0.5), Problem(leak=0), Problem(leak=100, depth=100)]
+)
 def test_the_smallest_bound_is_just_enough(problem):
     needed = smallest_weight_bound(problem)
     formula = closed_form(replace(problem, weight_bound=needed))
@@ -61,7 +69,9 @@ def test_the_smallest_bound_is_just_enough(problem):
     assert needed <= float(str(raised.value).split()[-1]) <= needed * 1.0001
 
 
-@pytest.mark.parametrize("name", ["slope", "leak", "depth", "weight_bound", "logit_bound", "input_bound"])
+@pytest.mark.parametrize(
+    "name", ["slope", "leak", "depth", "weight_bound", "logit_bound", "input_bound"]
+)
 @pytest.mark.parametrize("value", [np.nan, -1, np.inf, "2"])
 def test_bad_parameters_are_named(name, value):
     with pytest.raises(ValueError, match=name.replace("_", " ")):

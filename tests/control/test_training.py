@@ -8,7 +8,16 @@ from hypothesis import strategies as st
 
 from xorkit import InfeasibleError, SolveError
 from xorkit.collocation import Mesh, Piecewise, solve
-from xorkit.control import Problem, build_model, check, closed_form, read_solution, smallest_weight_bound, train, warm_start
+from xorkit.control import (
+    Problem,
+    build_model,
+    check,
+    closed_form,
+    read_solution,
+    smallest_weight_bound,
+    train,
+    warm_start,
+)
 
 J_STAR = 4.811713107708456433580728184983
 MERGE = np.array([[1, 0, 0], [0, 1, 0], [0, 1, 0], [0, 0, 1]])  # only μ₂ + μ₃ is determined
@@ -21,7 +30,10 @@ def test_the_defaults_from_a_cold_start(mesh):
     assert report.accuracy == 1 and report.min_margin >= 1 - 1e-12
     assert max(report.logit_error, report.reintegration_error, report.input_drift) <= 1e-11
     assert report.weight_error <= 1e-10 and report.link_error <= 1e-12 and report.overshoot == 0
-    mu, t = np.array([3.1598536572282996, 3.3037189009603138, 3.1598536572282996]), np.linspace(0, 1, 99)
+    mu, t = (
+        np.array([3.1598536572282996, 3.3037189009603138, 3.1598536572282996]),
+        np.linspace(0, 1, 99),
+    )
     assert np.abs(report.multipliers @ MERGE - mu).max() < 1e-9
     costates = np.outer(np.exp(-0.4 * (1 - t)), mu * [1, -1, 1])
     assert np.abs(solution.costates(t) @ MERGE - costates).max() < 1e-9
@@ -30,7 +42,9 @@ def test_the_defaults_from_a_cold_start(mesh):
 def test_one_lobatto_element_of_ten_points():
     solution, report = train(mesh=Mesh("lobatto", 1, 10))
     assert max(abs(report.objective - J_STAR), report.logit_error, report.weight_error) <= 1e-12
-    assert np.abs((solution.costates(0.3) - closed_form(Problem()).costates(0.3)) @ MERGE).max() < 1e-9
+    assert (
+        np.abs((solution.costates(0.3) - closed_form(Problem()).costates(0.3)) @ MERGE).max() < 1e-9
+    )
 
 
 @pytest.mark.parametrize(
@@ -38,7 +52,9 @@ def test_one_lobatto_element_of_ten_points():
 )
 def test_orders_of_convergence_with_three_points(scheme, orders):
     reports = [train(Problem(leak=2, weight_bound=10), Mesh(scheme, n, 3))[1] for n in (8, 16)]
-    errors = [(abs(r.objective - r.exact_objective), r.logit_error, r.weight_error) for r in reports]
+    errors = [
+        (abs(r.objective - r.exact_objective), r.logit_error, r.weight_error) for r in reports
+    ]
     assert np.log2(np.divide(*errors)) == pytest.approx(orders, abs=0.2)
 
 
@@ -49,7 +65,9 @@ def test_collocation_agrees_with_the_closed_form(slope, leak, depth, room):
     problem = replace(problem, weight_bound=room * smallest_weight_bound(problem))
     formula = closed_form(problem)
     assume(formula.is_exact)
-    assert train(problem, Mesh(breaks=formula.breaks))[1].objective == pytest.approx(formula.objective, rel=1e-9)
+    assert train(problem, Mesh(breaks=formula.breaks))[1].objective == pytest.approx(
+        formula.objective, rel=1e-9
+    )
 
 
 def test_a_uniform_mesh_overshoots_a_saturated_weight():
@@ -78,7 +96,10 @@ def test_the_checks_notice_a_corrupted_solution():
     flipped = Piecewise(solution.weights.ends, -3 * solution.weights.coefficients)
     report = check(replace(solution, weights=flipped, terminal_logits=np.zeros(4)))
     assert report.accuracy == 0
-    assert min(report.reintegration_error, report.weight_error, report.overshoot, report.link_error) > 0.9
+    assert (
+        min(report.reintegration_error, report.weight_error, report.overshoot, report.link_error)
+        > 0.9
+    )
 
 
 def test_no_result_without_a_solution():

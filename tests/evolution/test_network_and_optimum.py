@@ -43,14 +43,18 @@ def test_the_sigmoid_is_silent_at_a_thousand():
      (15, 2, 1.25124322696261e-6), (10, 4, 1.2035916e-8), (3, 1, 4 / 9)],
 )  # fmt: skip
 def test_least_errors(bound, hidden, expected):
-    assert least_error(bound, hidden) == pytest.approx(expected, rel=1e-13 if hidden == 2 else 1e-7, abs=0)
+    assert least_error(bound, hidden) == pytest.approx(
+        expected, rel=1e-13 if hidden == 2 else 1e-7, abs=0
+    )
 
 
 @pytest.mark.parametrize("bound", [3, 4.5, 10, 80, 500, 5000])
 def test_six_different_minimisers_in_the_box(bound):
     six = minimisers(bound)
     assert len(np.unique(six, axis=0)) == 6 and np.abs(six).max() == bound
-    assert list(map(precise_error, six)) == pytest.approx([least_error(bound)] * 6, rel=1e-11, abs=0)
+    assert list(map(precise_error, six)) == pytest.approx(
+        [least_error(bound)] * 6, rel=1e-11, abs=0
+    )
 
 
 @settings(max_examples=150)
@@ -76,7 +80,12 @@ def test_the_optimum_is_claimed_only_where_it_is_proved():
     xor = parity(2)
     assert optimum(Network(TruthTable(xor.inputs[::-1], xor.targets[::-1]))) == least_error()
     assert optimum(Network(hidden=4)) == least_error(10, 4)
-    others = [Network(hidden=3), Network(bound=2), Network(parity(3)), Network(TruthTable(xor.inputs, [0, 1, 1, 1]))]
+    others = [
+        Network(hidden=3),
+        Network(bound=2),
+        Network(parity(3)),
+        Network(TruthTable(xor.inputs, [0, 1, 1, 1])),
+    ]
     assert [optimum(network) for network in others] == [None] * 4
 
 

@@ -5,7 +5,15 @@ import numpy as np
 import pytest
 
 from xorkit import SolveError
-from xorkit.evolution import Network, TruthTable, least_error, load_trace, parity, save_trace, search
+from xorkit.evolution import (
+    Network,
+    TruthTable,
+    least_error,
+    load_trace,
+    parity,
+    save_trace,
+    search,
+)
 
 every_strategy = pytest.mark.parametrize("strategy", ["standard", "tuned", "gradient"])
 
@@ -20,7 +28,9 @@ def calls(monkeypatch):
         return layers(self, genomes, points)
 
     monkeypatch.setattr(Network, "layers", counted)
-    monkeypatch.setattr(Network, "error_and_gradient", lambda s, g: seen.append(g.copy()) or gradient(s, g))
+    monkeypatch.setattr(
+        Network, "error_and_gradient", lambda s, g: seen.append(g.copy()) or gradient(s, g)
+    )
     return seen
 
 

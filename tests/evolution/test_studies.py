@@ -19,7 +19,12 @@ def made_up(seed, *progress):
 def test_statistics_worked_out_by_hand():
     runs = [made_up(1, (10, 0.9), (100, 0.1)), made_up(2, (300, 0.05)), made_up(3, (1000, 0.5))]
     summary = summarise(runs)
-    assert (summary.runs, summary.solved, summary.median_evaluations, summary.ert) == (3, 2, 300, 700)
+    assert (summary.runs, summary.solved, summary.median_evaluations, summary.ert) == (
+        3,
+        2,
+        300,
+        700,
+    )
     assert summary.ert_interval == (100, np.inf)  # each extreme has a chance of 1 in 27
     assert summarise(runs[2:]).ert == np.inf
     assert hitting_times(runs, [0.9, 0.1]).tolist() == [[10, 100], [300, 300], [1000, np.inf]]
@@ -29,7 +34,12 @@ def test_results_do_not_depend_on_the_workers():
     alone = histories(repeat(**STUDY))
     assert sorted(alone) == [5, 6, 7, 8]
     assert histories(repeat(**STUDY, jobs=2)) == alone
-    cluster = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": None}
+    cluster = {
+        "n_workers": 1,
+        "threads_per_worker": 2,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+    }
     with Client(**cluster) as client, joblib.parallel_config(backend="dask"):
         assert histories(repeat(**STUDY)) == alone
         assert client.run(lambda dask_worker: dask_worker.state.executed_count).popitem()[1] > 0

@@ -50,7 +50,9 @@ def test_only_rows_near_the_margin_are_in_the_program(fitted):
 
 def test_scikit_learns_conventions(fitted):
     X, y = blobs(24)
-    assert np.array_equal(pickle.loads(pickle.dumps(fitted)).decision_function(X), fitted.decision_function(X))
+    assert np.array_equal(
+        pickle.loads(pickle.dumps(fitted)).decision_function(X), fitted.decision_function(X)
+    )
     fresh = clone(fitted)
     with pytest.raises(NotFittedError):
         fresh.predict(X)

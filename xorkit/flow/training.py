@@ -19,8 +19,23 @@ TOLERANCE = 1e-3
 
 _SAMPLE = 80  # rows on which the random starts are tried
 _MESHES = ((1, 1), (1, 2), (1, 3), (2, 3), (4, 3))  # elements in a layer, points in an element
-_OPTIONS = {"tol": 1e-5, "max_iter": 150}
+_OPTIONS = {
+    "tol": 1e-5,
+    "max_iter": 150,
+    # These programs are well scaled and need few digits, so MUMPS may take less care.
+    "mumps_scaling": 0,
+    "mumps_permuting_scaling": 0,
+    "mumps_pivot_order": 6,
+    "mumps_pivtol": 1e-10,
+    "mumps_mem_percent": 50,
+}
 _WARM = {**_OPTIONS, "mu_init": 1e-5}
+# A start is only a candidate, judged by its true flow, so Ipopt returns it after 45 iterations.
+_START = {
+    **_OPTIONS,
+    "acceptable_iter": 45,
+    **{f"acceptable_{test}tol": 1e20 for test in ("", "constr_viol_", "compl_inf_", "dual_inf_")},
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,17 +90,22 @@ def train(
     # Each class keeps its share of the sample, so a rare class is never left out.
     classes = [np.flatnonzero(labels == label) for label in (-1, 1)]
     sample = np.concatenate([rows[: -(-_SAMPLE * len(rows) // len(labels))] for rows in classes])
+
+    def on_sample(start: Field, level: int) -> Field:
+        price, mesh = penalty / len(sample), _mesh(start, level)
+        model = build_model(points[sample], labels[sample], start, price, mesh)
+        solve(model, _WARM if level else _START)
+        return read_field(model)[0]
+
     candidates = []
     for number, start in enumerate(starts, 1):
         progress(f"Start {number} of {len(starts)}")
-        mesh = _mesh(start, level=0)
-        model = build_model(points[sample], labels[sample], start, penalty / len(sample), mesh)
         with suppress(SolveError):
-            solve(model, _OPTIONS)
-            candidates.append(read_field(model)[0])
+            candidates.append(on_sample(start, level=0))
     for field in sorted(candidates, key=objective):
         with suppress(SolveError):
-            return _refine(points, labels, field, penalty, progress)
+            # A start may have leant on its coarse mesh. That is cheapest to undo on the sample.
+            return _refine(points, labels, on_sample(field, level=1), penalty, progress)
     raise SolveError(
         f"none of {len(starts)} starts gave a field whose true flow is within {TOLERANCE:g} "
         "of the solver's; try another seed, or a smaller penalty"
