@@ -25,6 +25,6 @@ def refresh(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or sorted((ROOT / "notebooks").glob("*.ipynb")):
-        print(f"Executing {Path(name).name}", flush=True)
-        refresh(Path(name))
+    for path in sorted(map(Path, sys.argv[1:])) or sorted((ROOT / "notebooks").glob("*.ipynb")):
+        print(f"Executing {path.name}", flush=True)
+        refresh(path)

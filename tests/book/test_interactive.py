@@ -87,7 +87,8 @@ def test_the_sliders_formulas_are_xorkits(page, tmp_path):
     page.goto((tmp_path / "explorer.html").as_uri())
     script = """([p, t]) => {
         const f = closedForm(p);
-        return [f.regime, f.needed, f.objective, ...(f.weights ? [t.map(f.weights), t.map(f.logits)] : [])];
+        const curves = f.weights ? [t.map(f.weights), t.map(f.logits)] : [];
+        return [f.regime, f.needed, f.objective, ...curves];
     }"""
     regimes = set()
     draws = np.random.default_rng(0).uniform([0.3, 0, 0.2, 0.5], [3, 3, 10, 6], (100, 4)).tolist()

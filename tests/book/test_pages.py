@@ -10,7 +10,8 @@ PAGES = re.findall(r"(?:root|file): (\S+)", (Path(__file__).parents[2] / "_toc.y
 
 PROSE = """() => {
     const article = document.querySelector("article").cloneNode(true);
-    article.querySelectorAll(".cell_input, .highlight-text, code, mjx-container").forEach((e) => e.remove());
+    const notProse = ".cell_input, .highlight, code, mjx-container";
+    article.querySelectorAll(notProse).forEach((e) => e.remove());
     return article.textContent;
 }"""
 

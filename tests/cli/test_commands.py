@@ -107,7 +107,7 @@ def test_a_study(xorkit):
 
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_ctrl_c_reports_the_runs_that_finished(jobs):
-    line = [*COMMAND, *"evolve --runs 9999 --strategy gradient --json --jobs".split(), jobs]
+    line = [*COMMAND, *f"evolve --runs 9999 --strategy gradient --json --jobs {jobs}".split()]
     with subprocess.Popen(
         line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),

@@ -51,7 +51,8 @@ def test_one_lobatto_element_of_ten_points():
     ("scheme", "orders"), [("legendre", (6, 4, 3)), ("radau", (5, 4, 3)), ("lobatto", (4, 3, 2))]
 )
 def test_orders_of_convergence_with_three_points(scheme, orders):
-    reports = [train(Problem(leak=2, weight_bound=10), Mesh(scheme, n, 3))[1] for n in (8, 16)]
+    sizes = (16, 32) if scheme == "lobatto" else (8, 16)  # the others reach round-off by 32
+    reports = [train(Problem(leak=2, weight_bound=10), Mesh(scheme, n, 3))[1] for n in sizes]
     errors = [
         (abs(r.objective - r.exact_objective), r.logit_error, r.weight_error) for r in reports
     ]
@@ -106,7 +107,7 @@ def test_no_result_without_a_solution():
     with pytest.raises(InfeasibleError, match="weight bound"):
         train(Problem(slope=0.5))
     with pytest.raises(SolveError, match="more elements"):
-        train(Problem(leak=50, weight_bound=1000), Mesh(elements=1, points=1))
+        train(Problem(leak=100, weight_bound=1000), Mesh("radau", 1, 2))
     model = build_model(Problem(slope=0.5), Mesh(elements=2))
     with pytest.raises(InfeasibleError):
         solve(model)

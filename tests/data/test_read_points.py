@@ -30,6 +30,7 @@ SAVED = {
     "R write.table": prefixed("", "1,", "2,", "3,", "4,"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "quotes": '"' + CLEAN.strip().replace(",", '","').replace("\n", '"\n"') + '"',
+    "columns numbered by pandas": "0,1,kind\n" + BODY,
     "a year as a name": CLEAN.replace("height", "2024"),
 }
 

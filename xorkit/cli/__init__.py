@@ -1,20 +1,31 @@
 """The `xorkit` command. Only its flags, output and exit status are public."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from xorkit.cli.arguments import parse
 from xorkit.cli.output import print_json
 from xorkit.errors import MissingSolverError, SolveError
 
 
+def _load(command: str) -> ModuleType:
+    """Each command imports its own libraries, so that none waits for another's."""
+    gc.disable()  # imports make many objects and no garbage, so collecting only wastes time
+    try:
+        return import_module(f"xorkit.cli.{command}")
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Return 0 if solved, 1 if not, 2 for bad input or a missing solver, 130 on Ctrl-C."""
     args = parse(argv)
     try:
-        # Each command imports its own libraries, so that none waits for another's.
-        return import_module(f"xorkit.cli.{args.command}").run(args)
+        return _load(args.command).run(args)
     except SolveError as error:
         status, message = 1, str(error)
         if args.json:

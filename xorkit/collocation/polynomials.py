@@ -33,12 +33,13 @@ def _lagrange(nodes: Array) -> Array:
 
     Powers of t would do in exact arithmetic, but lose digits as the degree grows.
     """
-    return np.linalg.inv(legendre.legvander(2 * nodes - 1, len(nodes) - 1))
+    return np.linalg.inv(legendre.legvander(2 * nodes - 1, len(nodes) - 1)).astype(float)
 
 
 def integration_matrix(nodes: Array, limits: Array) -> Array:
     """A[k, j] = ∫ ℓⱼ from 0 to limits[k]. With a limit of 1, these are quadrature weights."""
-    return legendre.legval(2 * limits - 1, legendre.legint(_lagrange(nodes), lbnd=-1, scl=0.5)).T
+    integrals = legendre.legint(_lagrange(nodes), lbnd=-1, scl=0.5)
+    return legendre.legval(2 * limits - 1, integrals).T.astype(float)
 
 
 def along(component: Any, depth: Any) -> list[list[Any]]:

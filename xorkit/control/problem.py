@@ -36,6 +36,6 @@ class Problem:
 
     def features(self, points: ArrayLike = XOR_POINTS) -> Array:
         """φ(x) = (1, tanh k(x₁+x₂+1), tanh k(x₁+x₂−1)): shape (..., 2) to (..., 3)."""
-        total = np.sum(points, axis=-1, dtype=float)
+        total = np.asarray(points, dtype=float).sum(axis=-1)
         left, right = np.tanh(self.slope * (total + 1)), np.tanh(self.slope * (total - 1))
         return np.stack([np.ones_like(total), left, right], axis=-1)

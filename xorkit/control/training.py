@@ -21,14 +21,19 @@ def train(
     model = build_model(problem, mesh)
     if warm:
         warm_start(model, formula)
+    # The problem is convex, and near the smallest weight bound Ipopt's line search only crawls.
+    options: dict[str, float | str] = {**TIGHT, "accept_every_trial_step": "yes"}
+    if mesh.scheme == "lobatto":
+        options["tol"] = 1e-13  # its equations do not divide by the element width: one more digit
     try:
-        # Lobatto's equations do not divide by the element width, so they hold one more digit.
-        verdict = solve(model, {**TIGHT, "tol": 1e-13} if mesh.scheme == "lobatto" else TIGHT)
+        verdict = solve(model, options)
     except InfeasibleError as error:
         raise SolveError(
             "the problem has a solution, but Ipopt found none on this mesh; "
             "use more elements or a larger weight bound"
         ) from error
+    except SolveError as error:
+        raise SolveError(f"{error}; try more elements or another scheme") from error
     solution = read_solution(model, problem)
     report = check(solution)
     if not report.reintegration_error <= 0.5:

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +45,7 @@ def read_table(path: str | Path, label: str | None = None) -> Table:
 
 
 def _fold(cell: str) -> str:
-    return " ".join(cell.casefold().split())
+    return " ".join(normalize("NFC", cell).casefold().split())
 
 
 def _class_of(cell: str) -> float | str:
@@ -68,7 +69,9 @@ def _without_title(rows: list[Row]) -> list[Row]:
     while start + 1 < len(rows):
         row, below = rows[start], rows[start + 1]
         alone = sum(map(bool, row.cells)) == 1 and is_text(row) and width > 1
-        over_header = is_text(below) and _filled(below) >= width - 1
+        # Cells that repeat, as in "NA,NA,NA", are a row with faults and not a header.
+        names = [cell for cell in below.cells if cell]
+        over_header = is_text(below) and len(set(names)) == len(names) >= width - 1
         short = _filled(row) < width and to_number(row.cells[0]) is None
         if not (
             alone or over_header and (short or is_text(row)) or short and _filled(row) < width - 1
@@ -85,11 +88,14 @@ def _split_header(rows: list[Row], label: str | None) -> tuple[list[str] | None,
         raise ValueError(f"line {first.line} is the only row of the table")
     width = Counter(map(_filled, rest)).most_common(1)[0][0]
     cells = first.cells[: _filled(first)]
-    numeric = [to_number(cell) is not None for cell in cells]
+    numbers = [number for cell in cells if (number := to_number(cell)) is not None]
+    # A column may be named by a year, and pandas numbers the columns that have no name.
+    years = len(numbers) < len(cells) - 1 and all(number.is_integer() for number in numbers)
+    numbered = len(numbers) > 1 and cells[: len(numbers)] == list(map(str, range(len(numbers))))
     repeats = any(_class_of(row.cells[_filled(row) - 1]) == _class_of(cells[-1]) for row in rest)
     named = label is not None and _fold(label) in map(_fold, cells)
     header = None
-    if named or not repeats and (not any(numeric) or cells[0] == ""):
+    if named or not repeats and (not numbers or years or numbered or cells[0] == ""):
         # R's write.table gives its row names no cell in the header.
         header = [""] * (len(cells) == width - 1) + [_fold(cell) for cell in cells]
         rows, width = rest, max(width, len(header))

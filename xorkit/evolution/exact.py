@@ -37,7 +37,7 @@ def minimisers(bound: float = 10.0) -> Array:
     u, delta = _best_unit(bound)
     only_01, only_10 = np.array([-bound, bound, -u]), np.array([bound, -bound, -u])
     bias = -bound * delta / 2 - 2 * bound * sigmoid(-u)
-    # Negating a unit turns its output s into 1 − s: its output weight flips and the bias rises by B.
+    # Negating a unit turns its output s into 1 − s: its weight flips and the bias rises by B.
     signs = [(1, 1), (-1, 1), (1, -1)]
     return np.array(
         [

@@ -30,7 +30,7 @@ def plot_solution(solution: "Solution") -> Figure:
     t = np.linspace(0, problem.depth, 401)
     h, c = solution.logits(t), solution.weights(t)
     figure = plt.figure(figsize=(8, 5.8), layout="constrained")
-    top, bottom = figure.subfigures(2, 1, height_ratios=[1, 1.1])
+    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=[1, 1.1]).flat
     plane, lift = top.add_subplot(131), top.add_subplot(132, projection="3d")
     surface, (logits, weights) = top.add_subplot(133), bottom.subplots(1, 2)
 

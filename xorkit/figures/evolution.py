@@ -16,7 +16,7 @@ def plot_run(run: Run, *, network: bool = False) -> Figure:
     """Error, step size and population against evaluations; with `network`, the result below."""
     figure = plt.figure(figsize=(7.5, 8.6 if network else 4.6), layout="constrained")
     if network:
-        top, bottom = figure.subfigures(2, 1)
+        top, bottom = figure.subfigures(2, 1, squeeze=False).flat
         _draw_history(top, run)
         _draw_network(bottom, run.network, run.weights)
     else:
@@ -90,7 +90,7 @@ def _draw_diagram(ax: Axes, network: Network, genome: Array) -> None:
                 [layer, layer + 1], [y0, y1], style, c=color, lw=0.3 + 2 * abs(w) / network.bound
             )
             if small:
-                at = (layer + 0.3, y0 + 0.3 * (y1 - y0))
+                at = (layer + 0.3, float(y0 + 0.3 * (y1 - y0)))
                 ax.text(*at, f"${w:+.2f}$", ha="center", va="center", size=9, bbox=box)
         for y, bias in zip(heights[layer + 1], matrix[:, -1], strict=True) if small else ():
             ax.annotate(

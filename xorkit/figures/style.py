@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-import matplotlib as mpl
+import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
@@ -19,9 +19,9 @@ _SHADES = LinearSegmentedColormap.from_list("classes", ["#efb184", "#ffffff", "#
 
 def use_style() -> None:
     """Set matplotlib's defaults to the book's. Colours C0 and C1 are not the classes'."""
-    mpl.rcParams.update(
+    plt.rcParams.update(
         {
-            "axes.prop_cycle": mpl.cycler(
+            "axes.prop_cycle": plt.cycler(
                 color=["#222222", GREEN, PURPLE, "#e69f00", BLUE, ORANGE]
             ),
             "axes.spines.right": False,
