@@ -11,7 +11,7 @@ cp -R "$root"/{pyproject.toml,README.md,LICENSE,xorkit} source
 "$root/.conda/bin/python" -m build --wheel --no-isolation --outdir dist source >/dev/null
 "$root/.conda/bin/python" -m venv plain
 plain/bin/python -m pip install --quiet dist/*.whl
-head -n 41 "$root/notebooks/data/penguins.csv" | cut -d, -f2,4,5 >small.csv
+head -n 41 "$root/notebooks/data/penguins.csv" >small.csv
 
 alone() { PATH="$work/plain/bin" xorkit "$@"; }
 alone evolve --save run.html

@@ -31,24 +31,13 @@ def book(browser, request, root, tmp_path_factory):
     if given := request.config.getoption("--book"):
         return given.resolve()
     folder = tmp_path_factory.mktemp("book")
-    config = (
-        (root / "_config.yml")
-        .read_text()
-        .replace("execute_notebooks: force", "execute_notebooks: auto")
-    )
-    (folder / "_config.yml").write_text(config)
-    build = [
-        Path(sys.executable).with_name("jupyter-book"),
-        "build",
-        root,
-        "--warningiserror",
-        "--keep-going",
-    ]
-    result = subprocess.run(
-        [*build, "--config", folder / "_config.yml", "--path-output", folder],
-        capture_output=True,
-        text=True,
-    )
+    for part in ("book", "notebooks", "tests/benchmark"):
+        shutil.copytree(root / part, folder / part)
+    shutil.copy(root / "_toc.yml", folder)
+    config = (root / "_config.yml").read_text()
+    (folder / "_config.yml").write_text(config.replace("notebooks: force", "notebooks: auto"))
+    build = [Path(sys.executable).with_name("jupyter-book"), "build", folder, "-W", "--keep-going"]
+    result = subprocess.run(build, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     return folder / "_build" / "html"
 
