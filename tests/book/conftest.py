@@ -35,7 +35,8 @@ def book(browser, request, root, tmp_path_factory):
         shutil.copytree(root / part, folder / part)
     shutil.copy(root / "_toc.yml", folder)
     config = (root / "_config.yml").read_text()
-    (folder / "_config.yml").write_text(config.replace("notebooks: force", "notebooks: auto"))
+    stored = config.replace("execute:\n", "execute:\n  exclude_patterns: ['*.ipynb']\n")
+    (folder / "_config.yml").write_text(stored)
     build = [Path(sys.executable).with_name("jupyter-book"), "build", folder, "-W", "--keep-going"]
     result = subprocess.run(build, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr

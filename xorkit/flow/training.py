@@ -46,7 +46,7 @@ class Fit:
 
 
 def require_size(rows: int, features: int) -> None:
-    """Refuse a table that would take more than a few minutes."""
+    """Refuse a table that would take more than about ten minutes."""
     if features > MAX_FEATURES:
         raise ValueError(f"{features} features are past the limit of {MAX_FEATURES}")
     # The work for each row grows with about the square of the state's width.
