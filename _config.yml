@@ -21,6 +21,7 @@ sphinx:
     html_css_files: [book.css]
     html_theme_options:
       use_repository_button: false
+    html_show_search_summary: false  # summaries are fetched, which file:// forbids
     math_numfig: true
     myst_heading_anchors: 2
     nb_custom_formats:

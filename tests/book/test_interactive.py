@@ -38,7 +38,7 @@ def test_the_player_in_the_book(page, book):
     button.click()
     expect(button).to_have_text("Play")
     slider.fill("0")
-    expect(frame.locator("#status")).to_contain_text("Evaluation 10, run 1")
+    expect(frame.locator("#status")).to_contain_text("Evaluation 10, attempt 1")
 
     page.evaluate("() => { document.documentElement.dataset.theme = 'dark'; }")
     expect(frame.locator("html")).to_have_class("dark")

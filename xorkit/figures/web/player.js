@@ -70,7 +70,7 @@ function draw() {
   drawSurface(net);
   drawNetwork(net);
   byId("status").textContent = `Evaluation ${DATA.evaluations[frame].toLocaleString("en")}, ` +
-    `run ${DATA.restart[frame] + 1}. Least error so far: ${DATA.error[frame].toPrecision(4)}.`;
+    `attempt ${DATA.restart[frame] + 1}. Least error so far: ${DATA.error[frame].toPrecision(4)}.`;
   const lines = DATA.inputs.map((x, i) => `(${x.join(", ")}) → ${DATA.targets[i]}: ${output(net, x).toFixed(3)}`);
   if (DATA.cases > lines.length) lines.push(`and ${DATA.cases - lines.length} more cases`);
   byId("outputs").replaceChildren(...lines.map((textContent) => Object.assign(document.createElement("span"), { textContent })));
