@@ -18,8 +18,8 @@ book: $(READY)
 	@echo "Open $$PWD/_build/html/book/index.html"
 
 test: $(READY)
-	$(RUN) python -m pytest tests
-	$(RUN) python -m pytest --nbval notebooks
+	$(RUN) python -m pytest tests -n 2 --dist loadfile
+	$(RUN) python -m pytest --nbval notebooks -n 2 --dist loadfile
 
 refresh: $(READY)
 	$(RUN) python book/_tools/refresh.py $(NOTEBOOKS)

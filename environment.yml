@@ -33,6 +33,7 @@ dependencies:
   - nbval=0.11.0
   - playwright-python=1.58.0
   - pytest=9.1.1
+  - pytest-xdist=3.8.0
   - python-build=1.6.1
   - ruff=0.16.9
   # Installs xorkit itself, from this folder

@@ -107,7 +107,7 @@ def test_no_result_without_a_solution():
     with pytest.raises(InfeasibleError, match="weight bound"):
         train(Problem(slope=0.5))
     with pytest.raises(SolveError, match="more elements"):
-        train(Problem(leak=100, weight_bound=1000), Mesh("radau", 1, 2))
+        train(Problem(leak=100, weight_bound=1000), Mesh("radau", 1, 1))
     model = build_model(Problem(slope=0.5), Mesh(elements=2))
     with pytest.raises(InfeasibleError):
         solve(model)
