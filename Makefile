@@ -25,7 +25,7 @@ refresh: $(READY)
 	$(RUN) python book/_tools/refresh.py $(NOTEBOOKS)
 
 lab: $(READY)
-	$(RUN) python -m jupyterlab notebooks
+	$(RUN) python -m jupyterlab --allow-root --LabApp.default_url=/lab/tree/notebooks
 
 lint: $(READY)
 	$(RUN) ruff check .
