@@ -44,13 +44,27 @@ def find_ipopt() -> str:
     return found
 
 
+def _ipopt_on_one_thread() -> Any:
+    """With more threads MUMPS adds in a varying order, and a solve does not repeat exactly."""
+    solver = pyo.SolverFactory("ipopt", executable=find_ipopt())
+    create = solver.create_command_line
+
+    def create_command_line(executable: str, problem_files: list[str]) -> Any:
+        command = create(executable, problem_files)
+        command.env["OMP_NUM_THREADS"] = "1"
+        return command
+
+    solver.create_command_line = create_command_line
+    return solver
+
+
 def solve(model: Any, options: Mapping[str, float | str] = TIGHT) -> Verdict:
     """Solve a Pyomo model with Ipopt and load the solution into it.
 
     `options` replaces the default, so {} means Ipopt's own settings. On failure this raises
     InfeasibleError or SolveError, and the model's values stay as they were.
     """
-    solver = pyo.SolverFactory("ipopt", executable=find_ipopt())
+    solver = _ipopt_on_one_thread()
     # Pyomo logs a failure to stdout; here the exception carries it.
     with TemporaryDirectory() as folder, LoggingIntercept(module="pyomo"):
         log = Path(folder) / "ipopt.log"
