@@ -92,10 +92,7 @@ def train(
     sample = np.concatenate([rows[: -(-_SAMPLE * len(rows) // len(labels))] for rows in classes])
 
     def on_sample(start: Field, level: int) -> Field:
-        price, mesh = penalty / len(sample), _mesh(start, level)
-        model = build_model(points[sample], labels[sample], start, price, mesh)
-        solve(model, _WARM if level else _START)
-        return read_field(model)[0]
+        return _improve(points[sample], labels[sample], start, penalty / len(sample), level)[0]
 
     candidates = []
     for number, start in enumerate(starts, 1):
@@ -112,9 +109,15 @@ def train(
     )
 
 
-def _mesh(field: Field, level: int) -> Mesh:
-    elements, points = _MESHES[level]
-    return Mesh("legendre", elements * len(field.W), points)
+def _improve(
+    points: Array, labels: Array, start: Field, price: float, level: int
+) -> tuple[Field, Array]:
+    """One solve on the mesh of that level: the field, and the logits that it claims."""
+    elements, nodes = _MESHES[level]
+    mesh = Mesh("legendre", elements * len(start.W), nodes)
+    model = build_model(points, labels, start, price, mesh)
+    solve(model, _WARM if level else _START)
+    return read_field(model)
 
 
 def _refine(
@@ -128,10 +131,8 @@ def _refine(
     while level < len(_MESHES):
         support |= margins < max(1, margins.min()) + 0.03
         progress(f"Refining on {support.sum()} of {len(labels)} rows")
-        price, mesh = penalty / len(labels), _mesh(field, level)
-        model = build_model(points[support], labels[support], field, price, mesh)
-        solve(model, _WARM)
-        field, claimed = read_field(model)
+        price = penalty / len(labels)
+        field, claimed = _improve(points[support], labels[support], field, price, level)
         logits = field.logits(points)
         margins, error = labels * logits, float(np.abs(claimed - logits[support]).max())
         if not error <= TOLERANCE:
