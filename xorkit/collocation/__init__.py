@@ -6,9 +6,10 @@ from xorkit.collocation.judging import judge
 from xorkit.collocation.mesh import Mesh, discretize
 from xorkit.collocation.polynomials import Piecewise
 from xorkit.collocation.rebuilding import rebuild, rebuild_costate
-from xorkit.collocation.statement import Statement
+from xorkit.collocation.statement import Findings, Statement
 
 __all__ = [
+    "Findings",
     "Mesh",
     "Piecewise",
     "Statement",
