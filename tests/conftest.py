@@ -21,3 +21,11 @@ def no_ipopt(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr("sys.executable", str(tmp_path / "python"))
     monkeypatch.setattr("sys.prefix", str(tmp_path))
+
+
+@pytest.fixture
+def long_path(tmp_path):
+    """A folder with spaces in its name, and too long a path to hold a socket."""
+    folder = tmp_path / ("my long folder " * 8).strip()
+    folder.mkdir()
+    return folder

@@ -11,6 +11,7 @@ import nbformat
 from joblib import Parallel, cpu_count, delayed
 from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
+from kernels import private_sockets
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
@@ -62,30 +63,32 @@ def load(number: int, tag: str | None = None, /, **parameters: Any) -> dict[str,
     return names
 
 
-class _ThisPython(AsyncKernelManager):
-    """With no folders to search, Jupyter cannot prefer a `python3` kernel of the reader's own."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
+class KernelStartError(RuntimeError):
+    """The kernel never answered, so no cell ran."""
 
 
 def execute(notebook: NotebookNode, folder: Path) -> None:
     """Run every cell in a fresh kernel that starts in `folder`, and replace the outputs."""
-    NotebookClient(
-        notebook,
-        kernel_name="python3",
-        kernel_manager_class=_ThisPython,
-        timeout=900,
-        record_timing=False,
-        coalesce_streams=True,
-    ).execute(cwd=str(folder))
+    # With no folders to search, Jupyter cannot prefer a `python3` kernel of the reader's own.
+    this_python = KernelSpecManager(kernel_dirs=[])
+    with private_sockets() as sockets:
+        kernel = AsyncKernelManager(kernel_spec_manager=this_python, **sockets)
+        client = NotebookClient(
+            notebook, kernel, timeout=900, record_timing=False, coalesce_streams=True
+        )
+        try:
+            client.start_new_kernel(cwd=str(folder))
+            client.start_new_kernel_client()
+        except (OSError, RuntimeError) as error:
+            raise KernelStartError(f"Its kernel did not start: {error}") from error
+        client.execute(cleanup_kc=True)
 
 
 def _timed(path: Path) -> tuple[Path, NotebookNode, float, str | None]:
     notebook, begun, failure = nbformat.read(path, as_version=4), time.monotonic(), None
     try:
         execute(notebook, path.parent)
-    except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
+    except (CellExecutionError, CellTimeoutError, DeadKernelError, KernelStartError) as error:
         failure = str(error)
     return path, notebook, time.monotonic() - begun, failure
 
@@ -107,4 +110,4 @@ def execute_each(paths: Iterable[Path]) -> Iterator[tuple[Path, NotebookNode, fl
             print(f"{path.name} failed. {failure}", file=sys.stderr, flush=True)
             failed.append(path.name)
     if failed:
-        sys.exit(f"A cell failed in {', '.join(sorted(failed))}; see above.")
+        sys.exit(f"Could not execute {', '.join(sorted(failed))}; see above.")

@@ -20,6 +20,7 @@ for _ in range(600):
         break
     time.sleep(0.1)
 assert both
+assert get_ipython().kernel.parent.transport == "ipc"  # ports may be taken by the other kernel
 print("The quotient", end=" ", flush=True)
 print("is", 12 // int(Path("divisor.txt").read_text()))
 """
@@ -27,31 +28,32 @@ PROSE = '# {}\n\nSee [Blum (1989)](#References "blum1989") and [{}](#References 
 
 
 @pytest.fixture
-def small(root, tmp_path):
+def small(root, long_path):
     for part in ("book/_static", "book/_tools", "notebooks/data"):
-        shutil.copytree(root / part, tmp_path / part)
+        shutil.copytree(root / part, long_path / part)
     for file in ("_config.yml", "book/bibliography.md", "book/references.bib"):
-        shutil.copy(root / file, tmp_path / file)
-    (tmp_path / "book/reproduce.md").write_text("# Reproducing\n")
+        shutil.copy(root / file, long_path / file)
+    (long_path / "book/reproduce.md").write_text("# Reproducing\n")
     pages = ["notebooks/two", "book/reproduce", "book/bibliography"]
     toc = "".join(f"- file: {page}\n" for page in pages)
-    (tmp_path / "_toc.yml").write_text(f"format: jb-book\nroot: notebooks/one\nchapters:\n{toc}")
+    (long_path / "_toc.yml").write_text(f"format: jb-book\nroot: notebooks/one\nchapters:\n{toc}")
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     for name, other in [("one", "two"), ("two", "one")]:
         prose, code = PROSE.format(name, "a library"), CODE.format(name, other)
         notebook = new_notebook(cells=[new_markdown_cell(prose), new_code_cell(code)])
         notebook.metadata.update(kernel)
-        nbformat.write(notebook, tmp_path / f"notebooks/{name}.ipynb")
+        nbformat.write(notebook, long_path / f"notebooks/{name}.ipynb")
 
     # The reader has a kernel of their own, under the same name, which cannot run the book.
-    (spec := tmp_path / "jupyter/kernels/python3").mkdir(parents=True)
+    (spec := long_path / "jupyter/kernels/python3").mkdir(parents=True)
     (spec / "kernel.json").write_text('{"argv": ["false"], "language": "python"}')
-    return tmp_path
+    return long_path
 
 
 def run(tool, folder, divisor, repository=""):
     (folder / "notebooks/divisor.txt").write_text(str(divisor))
     variables = {"GITHUB_REPOSITORY": repository, "JUPYTER_PATH": str(folder / "jupyter")}
+    variables["TMPDIR"] = str(folder)
     command = [sys.executable, folder / "book/_tools" / tool]
     return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
 
@@ -77,8 +79,21 @@ def test_a_refresh_stores_what_ran_and_leaves_what_failed(small):
     two.write_text(two.read_text().replace("12 //", "undefined //"))
     stored = two.read_bytes()
     result = run("refresh.py", small, 4)
-    assert result.returncode != 0 and "A cell failed in two.ipynb" in result.stderr
+    assert result.returncode != 0 and "Could not execute two.ipynb" in result.stderr
     assert two.read_bytes() == stored
     prose, code, references = nbformat.read(one, as_version=4).cells
     assert "(one.ipynb#cell-id=references" in prose.source and "Blum" in references.source
     assert [output.text for output in code.outputs] == ["The quotient is 3\n"]
+
+
+def test_a_kernel_that_cannot_start_gets_one_line_and_the_others_finish(small):
+    # Python looks for the kernel's program in the notebook's folder first.
+    (small / "book/ipykernel_launcher.py").write_text("raise SystemExit(1)")
+    shutil.copy(small / "notebooks/one.ipynb", small / "book/three.ipynb")
+    (small / "notebooks/divisor.txt").write_text("4")
+    command = [sys.executable, small / "book/_tools/refresh.py", *small.glob("*/*.ipynb")]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 1 and result.stdout.count("Executed") == 2
+    cause, summary = result.stderr.splitlines()
+    assert cause.startswith("three.ipynb failed. Its kernel did not start")
+    assert summary == "Could not execute three.ipynb; see above."
