@@ -162,25 +162,3 @@ def test_a_column_may_be_named_after_a_class_if_the_label_is_given(read):
 def test_another_format_is_named(read, content, kind):
     with pytest.raises(ValueError, match=f"{kind}.*save it as CSV"):
         read(content)
-
-
-def column(separator, cells):
-    return "".join(f'"{cell}"{separator}{"ab"[i % 2]}\n' for i, cell in enumerate(cells.split()))
-
-
-@pytest.mark.parametrize("separator", ",;\t")
-@pytest.mark.parametrize("mark", ".,")
-def test_a_mark_that_may_group_thousands(read, separator, mark):
-    with pytest.raises(ValueError, match=f"line 2: .*'1[{mark}]200'.*decimals or thousands"):
-        read(column(separator, f"950 1{mark}200 870 -1{mark}450"))
-    for proof in ("0.125", "1.25", "1234.125"):
-        cells = f"950 1.200 {proof}"
-        points, _ = read(column(separator, cells.replace(".", mark)))
-        assert points.ravel().tolist() == [950, 1.2, float(proof)]
-
-
-@pytest.mark.parametrize(("separator", "usual", "other"), [",.,", ";,.", "\t.,"])
-def test_three_decimals_throughout_need_the_usual_mark(read, separator, usual, other):
-    assert read(column(separator, f"1{usual}200 3{usual}450"))[0].tolist() == [[1.2], [3.45]]
-    with pytest.raises(ValueError, match="decimals or thousands"):
-        read(column(separator, f"1{other}200 3{other}450"))

@@ -5,8 +5,10 @@ import io
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, Self
 from unicodedata import normalize
 
 from xorkit.data.limits import MAX_BYTES, MAX_COLUMNS, MAX_LINES
@@ -14,7 +16,6 @@ from xorkit.data.limits import MAX_BYTES, MAX_COLUMNS, MAX_LINES
 MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
-_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _OTHER_FORMATS = {
     "a workbook or a zip archive": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
     "compressed": rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ",
@@ -25,10 +26,22 @@ _OTHER_FORMATS = {
 }
 
 
-class Row(NamedTuple):
+@dataclass(frozen=True)
+class Row:
     line: int
     cells: list[str]
-    width: int  # the place of the last cell that is not empty, counted from 1
+
+    def __new__(cls, *stored: Any) -> Self:
+        """Some pickled tables hold each row as a tuple, and pickle hands that to this method."""
+        row = super().__new__(cls)
+        if stored:
+            vars(row).update(line=stored[0], cells=stored[1])
+        return row
+
+    @cached_property
+    def width(self) -> int:
+        """The place of the last cell that is not empty, counted from 1."""
+        return next(n for n in range(len(self.cells), 0, -1) if self.cells[n - 1])
 
 
 def read_rows(path: Path) -> tuple[Iterator[Row], str]:
@@ -67,7 +80,7 @@ def _split(lines: list[str], separator: str) -> Iterator[Row]:
             if reader.line_num > done + 1 and len(list(whole)) > 1:
                 raise csv.Error(f"a cell runs on to line {reader.line_num}")
             if any(cells := list(map(str.strip, cells))):
-                yield Row(done + 1, cells, next(n for n in range(width, 0, -1) if cells[n - 1]))
+                yield Row(done + 1, cells)
             done = reader.line_num
     except csv.Error as error:
         raise ValueError(f"line {done + 1}: {error}; is a quotation mark left open?") from None
@@ -91,22 +104,3 @@ def to_number(cell: str) -> float | None:
     if _NUMBER.fullmatch(cell) and math.isfinite(value := float(cell.replace(",", "."))):
         return value
     return None
-
-
-def require_one_decimal_mark(columns: list[list[tuple[int, str]]], separator: str) -> None:
-    """Refuse columns of numbers, as (line, cell), whose commas or points might group thousands."""
-    commas, points = ([(n, c) for each in columns for n, c in each if mark in c] for mark in ",.")
-    if commas and points:
-        raise ValueError(
-            f"line {commas[0][0]} has {commas[0][1]!r} but line {points[0][0]} has "
-            f"{points[0][1]!r}; use one decimal mark and no thousands separator"
-        )
-    mark, foreign = ("," if commas else "."), commas if separator != ";" else points
-    # 1.200 is in doubt if its mark is not the usual one beside this separator, or if it is by 950.
-    mixed = [each for each in columns if any(len(c.lstrip("+-")) == 3 for _, c in each)]
-    doubtful = foreign or [(n, c) for each in mixed for n, c in each if mark in c]
-    if doubtful and all(_MAYBE_THOUSANDS.fullmatch(c) for _, c in commas + points):
-        raise ValueError(
-            f"line {doubtful[0][0]}: the mark in {doubtful[0][1]!r} could be for decimals or "
-            "thousands; remove the thousands separators, or show one more decimal place"
-        )

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from xorkit.arrays import Array
-from xorkit.data.cells import MISSING, Row, class_of, require_one_decimal_mark, to_number
+from xorkit.data.cells import MISSING, Row, class_of, to_number
+from xorkit.data.decimals import check_decimal_marks
 from xorkit.data.limits import require_size
 from xorkit.data.sheet import Sheet, read_sheet
 from xorkit.data.suspects import looks_like_identifier, outlier
@@ -64,10 +65,12 @@ def read_table(
             suspect = j == inputs[0] or to_number(sheet.rows[-1].cells[j]) is None
             if suspect and len({class_of(cell) for cell in sheet.column(j)}) == 2:
                 hints = [f"if {sheet.place(j)} is the label, say so with --label or label="]
-        X, (y, classes) = _numbers(sheet, inputs), _labels(sheet, target, like)
+        X = _numbers(sheet, inputs)
+        notes = check_decimal_marks(sheet, inputs)
+        y, classes = _labels(sheet, target, like)
     except ValueError as error:
         raise ValueError("; ".join([f"{path}: {error}", *hints])) from None
-    notes = [f"the last column was taken as the label; {hint}" for hint in hints]
+    notes += [f"the last column was taken as the label; {hint}" for hint in hints]
     for j, values in zip(inputs, X.T, strict=True):
         if not like and looks_like_identifier(sheet.name(j), values, y):
             notes.append(
@@ -121,8 +124,6 @@ def _numbers(sheet: Sheet, columns: list[int]) -> Array:
         fault = f"{row.cells[j][:40]!r} is not a number" if row.cells[j] else "empty cell"
         remedy = f"; {_CHOOSE}" if np.isnan(X[:, k]).all() else ""
         raise ValueError(f"line {row.line}, {sheet.place(j)}: {fault}{remedy}")
-    cells = [[(row.line, row.cells[j]) for row in sheet.rows] for j in columns]
-    require_one_decimal_mark(cells, sheet.separator)
     return X
 
 
