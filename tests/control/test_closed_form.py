@@ -80,10 +80,28 @@ def test_bad_parameters_are_named(name, value):
         Problem(**{name: value})
 
 
+@pytest.mark.parametrize(
+    "problem",
+    [Problem(), Problem(leak=0), Problem(leak=2), Problem(0.5, 0.7, 8, logit_bound=1.01)],
+    ids=["free", "no leak", "saturated", "contact"],
+)
+def test_the_formula_obeys_its_equations_beyond_both_ends(problem):
+    formula, leak, depth = closed_form(problem), problem.leak, problem.depth
+    assert formula.is_exact
+    assert formula.weights(-2) == pytest.approx(formula.weights(0) * np.exp(-2 * leak))
+    assert formula.weights(depth + 2) == pytest.approx(formula.weights(depth))
+    for end, step in [(0, -2), (depth, 2)]:
+        flow = solve_ivp(
+            lambda s, h: problem.features() @ formula.weights(s) - leak * h,
+            (end, end + step), formula.logits(end), "DOP853", rtol=1e-12, atol=1e-12,
+        )  # fmt: skip
+        assert formula.logits(end + step) == pytest.approx(flow.y[:, -1], abs=1e-9)
+        grown = formula.costates(end) * np.exp(leak * step)
+        assert formula.costates(end + step) == pytest.approx(grown)
+
+
 @pytest.mark.parametrize("name", ["weights", "logits", "costates"])
-def test_the_formula_refuses_depths_outside_the_network(name):
-    function = getattr(closed_form(Problem(depth=0.3, weight_bound=4)), name)
-    assert function(0.1 + 0.2) == pytest.approx(function(0.3))  # beyond it by round-off only
-    for t in (-1, 0.301, np.nan, [0.1, np.inf]):
-        with pytest.raises(ValueError, match=r"range 0 to 0\.3"):
-            function(t)
+@pytest.mark.parametrize("t", [np.nan, [0.1, np.inf]])
+def test_the_formula_refuses_a_depth_that_is_not_finite(name, t):
+    with pytest.raises(ValueError, match="must be finite"):
+        getattr(closed_form(Problem()), name)(t)

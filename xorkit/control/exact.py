@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from xorkit.arrays import Array
-from xorkit.collocation.polynomials import within
 from xorkit.control.problem import Problem, require_kind
 from xorkit.data import XOR_LABELS
 from xorkit.errors import InfeasibleError
@@ -18,6 +17,14 @@ def _decay_integral(rate: float, t: ArrayLike) -> Array:
     """∫₀ᵗ e^(−rate·s) ds, which is t when the rate is 0."""
     t = np.asarray(t, dtype=float)
     return t if rate < 1e-100 else -np.expm1(-rate * t) / rate
+
+
+def _as_column(t: ArrayLike) -> Array:
+    """The depths t, with a last axis that broadcasts over the three weights."""
+    t = np.asarray(t, dtype=float)
+    if not np.isfinite(t).all():
+        raise ValueError(f"a depth must be finite, not {t[~np.isfinite(t)][0]}")
+    return t[..., None]
 
 
 def _arccosh_exp(y: float) -> float:
@@ -45,13 +52,24 @@ class ClosedForm:
 
     A weight that never meets its bound has its switch at T. `contact` is empty, or the depths
     (t₁, t₂) between which the positive logits rest on their bound, and c₀ pauses in its growth.
+
+    The functions take any finite depth, since an integrator may step past either end. The weights
+    grow before 0 and hold their levels after T, and the logits and costates obey their equations.
     """
 
     problem: Problem
     levels: Array
     switches: Array
     contact: tuple[float, ...] = ()
-    is_exact = True  # for every problem that has a solution
+
+    @property
+    def is_exact(self) -> bool:
+        """True of all that `closed_form` returns.
+
+        A formula stored by an early release may lack the contact that its problem has. It then
+        breaks the logit bound, and its `objective` is only a lower bound.
+        """
+        return bool(self.contact) or not closed_form(self.problem).contact
 
     @property
     def objective(self) -> float:
@@ -71,14 +89,18 @@ class ClosedForm:
 
     def weights(self, t: ArrayLike) -> Array:
         """c(t), shape (..., 3)."""
-        return self._weights(within(t, 0, self.problem.depth)[..., None])
+        return self._weights(_as_column(t))
 
     def logits(self, t: ArrayLike) -> Array:
         """h(t) of the four samples, shape (..., 4)."""
-        leak, t = self.problem.leak, within(t, 0, self.problem.depth)[..., None]
+        leak, t = self.problem.leak, _as_column(t)
         gathered = np.zeros(3)
-        for start, stop, rate in self._pieces():
-            end = np.clip(t, start, stop)
+        pieces = self._pieces()
+        for piece in pieces:
+            start, stop, rate = piece
+            earliest = -np.inf if piece is pieces[0] else start
+            latest = np.inf if piece is pieces[-1] else stop
+            end = np.clip(t, earliest, latest)
             added = self._weights(end) * _decay_integral(leak + rate, end - start)
             gathered = gathered + added * np.exp(-leak * np.abs(t - end))
         return gathered @ self.problem.features().T
@@ -90,7 +112,7 @@ class ClosedForm:
         multiplier of the contact, which holds c₀ still, pushes c_L and c_R further.
         """
         leak, F = self.problem.leak, self.problem.features()
-        t = within(t, 0, self.problem.depth)[..., None]
+        t = _as_column(t)
         wanted = self.levels * np.exp(leak * (t - self.switches + self._pause(t)))
         if self.contact:
             first, last = (np.exp(leak * np.maximum(0, t - end)) for end in self.contact)
