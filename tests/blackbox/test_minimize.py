@@ -1,4 +1,5 @@
 import pickle
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -158,20 +159,33 @@ def test_bounds_that_can_be_read_only_once_serve_every_run():
     assert [result.x.astype(int).tolist() for result in results] == [[1, 5]] * 3
 
 
-def test_a_search_within_a_search_runs_on_its_thread_and_is_refused_on_another(monkeypatch):
+def test_a_search_within_a_search_runs_on_its_thread():
     def inner(x):
         return minimize(lambda y: x[0] + y[0], [(1, 1)], budget=1).fun
 
-    monkeypatch.setattr("xorkit.blackbox.searching.PATIENCE", 0.01)
     assert minimize(inner, [(2, 2)], budget=3).fun == 3
-    with ThreadPoolExecutor(1) as pool:
-        with pytest.raises(SolveError, match="on the same thread"):
-            minimize(lambda x: pool.submit(inner, x).result(60), [(2, 2)], budget=3)
-        with pytest.raises(ValueError, match="on the same thread"):
-            minimize(sum, BOX, callback=lambda _: pool.submit(inner, [0]).result(60))
-        assert pool.submit(inner, [0]).result(60) == 1
 
 
+def test_a_search_behind_a_slow_function_warns_once_and_takes_its_turn(monkeypatch):
+    monkeypatch.setattr("xorkit.blackbox.searching.PATIENCE", 0.01)
+    waiting, order = [], []
+
+    def slow(_):
+        waiting.append(pool.submit(minimize, lambda _: order.append("quick") or 2, BOX, budget=1))
+        for _ in range(6000):
+            if not caught:
+                time.sleep(0.01)
+        time.sleep(0.05)  # five times its patience, in which it might warn again
+        order.append("slow")
+        return 1
+
+    with pytest.warns(RuntimeWarning, match="deadlock") as caught, ThreadPoolExecutor(1) as pool:
+        assert minimize(slow, BOX, budget=1).fun == 1
+        assert waiting[0].result(60).fun == 2
+    assert len(caught) == 1 and order == ["slow", "quick"]
+
+
+@pytest.mark.filterwarnings("error")
 def test_a_search_waits_for_another_that_is_making_progress(monkeypatch):
     """The lock times out three times, while the other search makes one evaluation each time."""
     waits = []

@@ -2,6 +2,7 @@
 
 import math
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -20,7 +21,7 @@ BUDGET = 200_000
 MAX_BUDGET = 5_000_000
 MAX_SEED = 2**63 - 1
 MAX_VARIABLES = 1_000
-PATIENCE = 30  # seconds for which a search waits for another that makes no progress
+PATIENCE = 30  # seconds for which a search waits in silence for another that makes no progress
 
 _LOCK = threading.RLock()
 _thread_pools = cache(ThreadpoolController)  # finding the libraries takes milliseconds
@@ -72,19 +73,30 @@ def require_settings(strategy: str, seed: int, budget: int, target: Any, span: A
         require_number("target", target, *span)
 
 
+def _wait_for_turn() -> None:
+    """Take the lock. A slow function cannot be told from a deadlock, so only warn, and once."""
+    pulse = Ledger.pulse
+    while not _LOCK.acquire(timeout=PATIENCE):
+        if Ledger.pulse == pulse:
+            warnings.warn(
+                f"searches in one process take turns, and another has stood still for {PATIENCE} s."
+                " This one keeps waiting. If the other is waiting for it, that is a deadlock: run"
+                " a search within a search on the same thread. Slow ones run faster in processes",
+                RuntimeWarning,
+                stacklevel=1,
+            )
+            _LOCK.acquire()
+            return
+        pulse = Ledger.pulse
+
+
 def spend(ledger: Ledger, strategy: Callable[[Ledger], None], seed: int) -> tuple[Generation, ...]:
     """Run a strategy to the end, on NumPy's global generator, which cma's BIPOP insists on.
 
     SeedSequence makes the streams of neighbouring seeds independent. The lock keeps other
     searches' threads out, and one BLAS thread keeps round-off the same in every worker.
     """
-    pulse = Ledger.pulse
-    while not _LOCK.acquire(timeout=PATIENCE):
-        if pulse == (pulse := Ledger.pulse):
-            raise ValueError(
-                f"searches in one process take turns, and another has stood still for {PATIENCE} s."
-                " Run a search within a search on the same thread, and slow ones in processes"
-            )
+    _wait_for_turn()
     state = np.random.get_state()
     try:
         np.random.seed(np.random.SeedSequence(seed).generate_state(4))
