@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from itertools import pairwise
 
 import nbformat
 import pytest
@@ -51,6 +52,35 @@ def test_the_readmes_figures_are_the_stored_results():
     ]:
         assert figure in text
     assert "off by less than 1e-11" in text and abs(control["xorkit control"]["error"]) < 1e-11
+
+
+def clearly_cheaper(study, other):
+    return study["ert_interval"][1] < other["ert_interval"][0]
+
+
+def test_the_gains_over_guessing_are_as_chapter_12_and_the_readme_say():
+    steps = {(row["bits"], row["hidden"]): row for row in RESULTS["steps"]["steps"]}
+    xor, parity = steps[2, 2], steps[3, 4]
+    assert not clearly_cheaper(xor["standard"], xor["random"])
+    assert not clearly_cheaper(xor["random"], xor["standard"])
+    assert clearly_cheaper(xor["tuned"], xor["random"])
+    assert round(xor["random"]["ert"] / xor["tuned"]["ert"]) in (2, 3)
+    assert 40 < parity["random"]["ert"] / parity["tuned"]["ert"] < 60
+    most_genes = max(hidden * (bits + 2) + 1 for bits, hidden in steps)
+    assert f"we tried up to {most_genes})" in prose(ROOT / "book/closing.md")
+
+
+def test_two_of_the_six_tuning_steps_are_established_as_chapter_7_and_the_benchmark_say():
+    searches, steps = RESULTS["counts"]["searches"], RESULTS["counts"]["ladder"]
+    ladder = {"standard": searches["standard"], **steps, "tuned": searches["tuned"]}
+    clear = [new for old, new in pairwise(ladder) if clearly_cheaper(ladder[new], ladder[old])]
+    assert len(ladder) == 1 + 6 and clear == ["give up sooner", "fold the box"]
+
+
+def test_a_fit_takes_time_in_proportion_to_the_rows_as_chapter_11_says():
+    fits = [fit for fit in RESULTS["fits"]["growth"] if fit["features"] == 2]
+    per_row = [fit["seconds"] / fit["rows"] for fit in fits]
+    assert len(per_row) >= 3 and max(per_row) < 1.5 * min(per_row)
 
 
 @pytest.mark.parametrize("page", ["index", "benchmark"])
