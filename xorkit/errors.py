@@ -1,6 +1,10 @@
 """The ways in which a solve fails, and the range checks that refuse bad input before it starts."""
 
+import inspect
+import warnings
 from numbers import Integral, Real
+
+_OUR_CALLERS = ("xorkit.", "contextlib", "pyomo.")
 
 
 class SolveError(RuntimeError):
@@ -25,3 +29,11 @@ def require_count(name: str, value: int, low: int, high: int) -> None:
     """Raise ValueError unless value is a whole number and low ≤ value ≤ high."""
     if not (isinstance(value, Integral) and low <= value <= high):
         raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}")
+
+
+def warn(message: str) -> None:
+    """Warn of what is merely odd, at the line of the user's program that led here."""
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").startswith(_OUR_CALLERS):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, stacklevel=level)

@@ -6,6 +6,7 @@ import pytest
 
 from xorkit import SolveError
 from xorkit.collocation import Mesh, discretize, ipopt, solve
+from xorkit.collocation.solving import runs
 
 
 @pytest.fixture
@@ -97,6 +98,6 @@ def test_a_callback_hears_at_once_and_its_exception_ends_the_solver(model, endle
 
 
 def test_a_solver_that_never_ends_is_stopped(model, endless, monkeypatch):
-    monkeypatch.setattr(ipopt, "_SECONDS", 0.05)
+    monkeypatch.setattr(runs, "SECONDS", 0.05)
     with pytest.raises(SolveError, match="did not finish"):
         solve(model)

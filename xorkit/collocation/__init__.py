@@ -1,11 +1,13 @@
 """Collocation for any Pyomo.DAE model: discretise it, solve it, rebuild it and check it."""
 
 from xorkit.collocation.integration import reintegrate
-from xorkit.collocation.ipopt import Verdict, solve
+from xorkit.collocation.ipopt import Verdict
 from xorkit.collocation.judging import judge
-from xorkit.collocation.mesh import Mesh, discretize
+from xorkit.collocation.mesh import Mesh
+from xorkit.collocation.meshing.discretizing import discretize
 from xorkit.collocation.polynomials import Piecewise
 from xorkit.collocation.rebuilding import rebuild, rebuild_costate
+from xorkit.collocation.solving.solve import solve
 from xorkit.collocation.statement import Findings, Statement
 
 __all__ = [

@@ -1,24 +1,72 @@
 """All that rests on Pyomo's private names and ways. Check it against each new release."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
-from warnings import warn
 
 import numpy as np
 import pyomo.environ as pyo
+from pyomo.core.base.indexed_component import normalize_index
 from pyomo.dae import ContinuousSet, Integral
+from pyomo.dae.misc import expand_components, generate_colloc_points, generate_finite_elements
+from pyomo.opt import ReaderFactory
 
 from xorkit.arrays import Array
+
+# How Pyomo ends the names of the equations that tie a rate to its state, and join the elements.
+_RATE_EQUATIONS, _JOINING_EQUATIONS = "_disc_eq", "_cont_eq"
+_LOBATTO = "LOBATTO"
+
+
+def flat_index(parts: tuple[Any, ...]) -> Any:
+    """One member of each indexing set, as the index that a component knows."""
+    return normalize_index(parts)
+
+
+def rate_equations_name(derivative: Any) -> str:
+    return f"{derivative.local_name}{_RATE_EQUATIONS}"
+
+
+def is_scheme(row: Any) -> bool:
+    """Whether a discretization wrote this row, and not the modeller."""
+    return bool(row.parent_component().local_name.endswith((_RATE_EQUATIONS, _JOINING_EQUATIONS)))
+
+
+def is_discretized(depth: Any) -> bool:
+    return "scheme" in depth.get_discretization_info()
+
+
+def is_lobatto(depth: Any) -> bool:
+    return bool(depth.get_discretization_info().get("scheme") == _LOBATTO)
+
+
+def tau_points(depth: Any) -> Array | None:
+    """An element's left end and collocation points within [0, 1], if the set was collocated."""
+    tau = depth.get_discretization_info().get("tau_points")
+    return None if tau is None else np.array(tau)
+
+
+def doubts(depth: Any) -> list[Any]:
+    """What a discretization leaves for `solve` to check. A clone or a pickle carries it along."""
+    info = depth.get_discretization_info()
+    return list(info.get("xorkit_doubts", []))
+
+
+def leave_doubts(depth: Any, found: list[Any]) -> None:
+    depth.get_discretization_info()["xorkit_doubts"] = found
 
 
 def follow_rule(param: Any) -> bool:
     """If a function initialised this Param, make that its default too, for the times to come."""
     rule = param._rule
-    if follows := bool(rule) and not (rule.constant() or rule.contains_indices()):
-        param.set_default(lambda block, *index: rule(block, index if index[1:] else index[0]))
-    return follows
+    if not rule or rule.constant() or rule.contains_indices():
+        return False
+    param.set_default(lambda block, *index: rule(block, index if index[1:] else index[0]))
+    return True
 
 
 @contextmanager
@@ -33,8 +81,23 @@ def exact_points(depth: Any, tau: Array) -> Iterator[None]:
         type(depth).add(depth, rounded if abs(t - rounded) <= 4 * np.spacing(abs(t)) else t)
 
     depth.add = add
-    yield
-    del depth.add
+    try:
+        yield
+    finally:
+        del depth.add
+
+
+def add_elements(depth: Any, count: int) -> None:
+    generate_finite_elements(depth, count)
+
+
+def add_lobatto_points(model: Any, depth: Any, tau: Array) -> None:
+    """Put these points on every element, and extend the model's components to them."""
+    info = {"scheme": _LOBATTO, "nfe": len(depth) - 1, "ncp": len(tau), "tau_points": tau}
+    with exact_points(depth, tau):
+        generate_colloc_points(depth, tau.tolist())
+    depth.get_discretization_info().update(info)
+    expand_components(model)
 
 
 def show_to_simulator(model: Any, derivative: Any) -> None:
@@ -42,14 +105,16 @@ def show_to_simulator(model: Any, derivative: Any) -> None:
 
 
 @contextmanager
-def refreshed_integrals(model: Any) -> Iterator[None]:
+def refreshed_integrals(model: Any) -> Iterator[list[Any]]:
     """Around a discretization: make every Integral, wherever it is used, see the new points.
 
-    Pyomo builds new entries, and leaves the old ones, with two points, in any constraint.
+    Pyomo builds new entries, and leaves the old ones, with two points, in any constraint. Once the
+    last set is discretized, the list that this yields holds the Integrals.
     """
     entries = [(i, dict(i.items())) for i in model.component_objects(Integral)]
-    yield
-    if not all(s.get_discretization_info() for s in model.component_objects(ContinuousSet)):
+    refreshed: list[Any] = []
+    yield refreshed
+    if not all(map(is_discretized, model.component_objects(ContinuousSet))):
         return
     for integral, old in entries:
         integral.parent_block().reclassify_component_type(integral, pyo.Expression)
@@ -58,8 +123,42 @@ def refreshed_integrals(model: Any) -> Iterator[None]:
         integral.construct()
         for index, entry in old.items():
             entry.set_value(integral[index].expr)
-        warn(
-            f"{integral.name} is the trapezoid rule, far less accurate than the collocation; "
-            "integrate it as one more state",
-            stacklevel=6,
-        )
+        refreshed.append(integral)
+
+
+def write_nl(model: Any, path: str) -> Any:
+    """Write the model for Ipopt, and return the map from the file's symbols to its entries."""
+    _, key = model.write(path, format="nl")
+    return model.solutions.symbol_map.pop(key)
+
+
+@dataclass(frozen=True)
+class Point:
+    """Where Ipopt ended, with its multipliers, held outside the model."""
+
+    solution: Any
+    symbols: Any
+
+    def values(self) -> list[tuple[Any, float]]:
+        entries = self.solution.variable.items()
+        return [(self.symbols.bySymbol[symbol], entry["Value"]) for symbol, entry in entries]
+
+    def load(self, model: Any) -> None:
+        """Set the model's variables, and every suffix that it imports."""
+        model.solutions.clear(clear_symbol_maps=False)
+        model.solutions.add_symbol_map(self.symbols)
+        model.solutions.add_solution(self.solution, id(self.symbols))
+        model.solutions.select(0)
+
+
+def read_sol(path: Path, symbols: Any, suffixes: list[str]) -> tuple[int, str, Point]:
+    """Ipopt's code, its message and its last point.
+
+    Pyomo's reader drops the point of a run that failed, so it is shown the code of a success.
+    """
+    text = path.read_text(errors="replace")
+    status = re.compile(r"(?m)^objno 0 (\d+)$")
+    path.write_text(status.sub("objno 0 0", text))
+    results = ReaderFactory("sol")(str(path), suffixes=suffixes)
+    message = str(results.solver.message).replace("\\x3a", ":")
+    return int(status.findall(text)[-1]), message, Point(results.solution(0), symbols)

@@ -8,6 +8,7 @@ from pyomo.common.collections import ComponentMap, ComponentSet
 from pyomo.core.expr import identify_variables
 from pyomo.repn import generate_standard_repn
 
+from xorkit.collocation.internals import rate_equations_name
 from xorkit.collocation.polynomials import Piecewise, integration_matrix, lagrange
 from xorkit.collocation.structure import along, nodes, states
 
@@ -55,7 +56,7 @@ def rebuild_costate(component: Any, depth: Any, duals: Any = None) -> Piecewise:
     # Their pull on the rate at a collocation point is p there times its quadrature weight.
     pull = ComponentMap()
     for d in ComponentSet(v.parent_component() for path in paths for v in path if v is not None):
-        for row in d.parent_block().component(f"{d.local_name}_disc_eq").values():
+        for row in d.parent_block().component(rate_equations_name(d)).values():
             terms = generate_standard_repn(row.body)
             for v, coefficient in zip(terms.linear_vars, terms.linear_coefs, strict=True):
                 pull[v] = pull.get(v, 0) - duals.get(row, 0) * coefficient

@@ -1,17 +1,20 @@
 """Reading a Pyomo.DAE model: its states, its points, and its components as paths in depth."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
 import numpy as np
 import pyomo.environ as pyo
-from pyomo.common.collections import ComponentMap, ComponentSet, DefaultComponentMap
-from pyomo.core.base.indexed_component import normalize_index
+from pyomo.common.collections import ComponentMap, ComponentSet
 from pyomo.core.expr import identify_variables
-from pyomo.dae import DerivativeVar
+from pyomo.dae import ContinuousSet, DerivativeVar
 
 from xorkit.arrays import Array
+from xorkit.collocation.internals import flat_index, is_lobatto, is_scheme, tau_points
+
+Path = dict[Any, Any]  # a component's entries by time, at one value of its other indices
 
 
 def position(component: Any, depth: Any) -> int | None:
@@ -31,30 +34,42 @@ def along(component: Any, depth: Any) -> list[list[Any]]:
     sets = list(component.index_set().subsets())
     place = [s is depth for s in sets].index(True)
     rows = (
-        [normalize_index((*rest[:place], t, *rest[place:])) for t in depth]
+        [flat_index((*rest[:place], t, *rest[place:])) for t in depth]
         for rest in product(*sets[:place], *sets[place + 1 :])
     )
     return [[component[i] if i in component else None for i in row] for row in rows]  # noqa: SIM401
 
 
-def paths(model: Any, kind: Any, depth: Any) -> list[dict[Any, Any]]:
-    """Every active entry of this kind, as {t: entry}, whether t indexes it or one of its blocks.
+def bundles(model: Any, kind: Any, sets: Sequence[Any]) -> list[Path]:
+    """The entries of this kind, gathered where they differ only in their times on these sets.
 
-    An entry that does not vary with depth stands alone, as {None: entry}.
+    Each bundle is {times: entry}, whether a set indexes the entry or one of its blocks. An entry
+    that varies with none stands alone, as {(): entry}. Inactive entries count too.
     """
-    found: dict[Any, dict[Any, Any]] = defaultdict(dict)
-    blocks = [(model, (), None)]
-    for block, outer, when in blocks:
-        for part in block.component_objects((kind, pyo.Block), active=True, descend_into=False):
-            place = position(part, depth)
-            for index, entry in () if part.is_reference() else part.items():
+    found: dict[Any, Path] = defaultdict(dict)
+    blocks: list[tuple[Any, tuple[Any, ...], tuple[Any, ...]]] = [(model, (), ())]
+    for block, block_name, block_times in blocks:
+        for part in block.component_objects((kind, pyo.Block), descend_into=False):
+            if part.is_reference():
+                continue
+            places = [place for s in sets if (place := position(part, s)) is not None]
+            for index, entry in part.items():
                 rest = list(index) if isinstance(index, tuple) else [index]
-                t = when if place is None else rest.pop(place)
-                if entry.active and part.ctype is pyo.Block:
-                    blocks.append((entry, (*outer, part.local_name, *rest), t))
-                elif entry.active:
-                    found[*outer, part.local_name, *rest][t] = entry
+                times = block_times
+                for place in sorted(places, reverse=True):
+                    times += (rest.pop(place),)
+                name = (*block_name, part.local_name, *rest)
+                if part.ctype is pyo.Block:
+                    blocks.append((entry, name, times))
+                else:
+                    found[name][times] = entry
     return list(found.values())
+
+
+def variable_paths(depth: Any) -> list[Path]:
+    """Every variable that has an entry at each time of this set, as {t: entry}."""
+    whole = (b for b in bundles(depth.model(), pyo.Var, [depth]) if len(b) == len(depth))
+    return [{times[0]: entry for times, entry in bundle.items()} for bundle in whole]
 
 
 def derivatives(depth: Any) -> list[Any]:
@@ -71,11 +86,18 @@ def states(depth: Any) -> Any:
     return ComponentMap((d.get_state_var(), d) for d in derivatives(depth))
 
 
-def controls(depth: Any) -> list[dict[Any, Any]]:
-    """The paths of a discretized model's controls, outputs and rates: all but its states."""
+def algebraic_paths(depth: Any) -> list[Path]:
+    """The paths of the controls, outputs and rates: all but the states."""
     moving = ComponentSet(v for state in states(depth) for v in state.values())
-    found = paths(depth.model(), pyo.Var, depth)
-    return [p for p in found if len(p) == len(depth) and p[depth.first()] not in moving]
+    return [path for path in variable_paths(depth) if path[depth.first()] not in moving]
+
+
+def is_rate(v: Any) -> bool:
+    return isinstance(v.parent_component(), DerivativeVar)
+
+
+def is_equation(row: Any) -> bool:
+    return bool(row.ctype is pyo.Constraint and row.equality)
 
 
 def family(row: Any) -> str:
@@ -83,25 +105,48 @@ def family(row: Any) -> str:
     return str(row.parent_component().local_name)
 
 
-def is_scheme(row: Any) -> bool:
-    return family(row).endswith(("_disc_eq", "_cont_eq"))
+class Incidence:
+    """Which variables each active row mentions, and the reverse. An objective is a row too.
+
+    A scheme's rows count as uses only if the model has several sets: then one set's scheme may be
+    what determines a variable along another.
+    """
+
+    def __init__(self, model: Any) -> None:
+        several_sets = len(list(model.component_objects(ContinuousSet))) > 1
+        self._variables: dict[int, list[Any]] = {}
+        self._uses: dict[int, list[Any]] = defaultdict(list)
+        for row in model.component_data_objects((pyo.Constraint, pyo.Objective), active=True):
+            if several_sets or not is_scheme(row):
+                for v in self.variables(row):
+                    self._uses[id(v)].append(row)
+
+    def variables(self, row: Any) -> list[Any]:
+        if id(row) not in self._variables:
+            self._variables[id(row)] = list(identify_variables(row.expr))
+        return self._variables[id(row)]
+
+    def used_variables(self) -> list[Any]:
+        return list(ComponentSet(v for found in self._variables.values() for v in found))
+
+    def uses(self, v: Any) -> list[Any]:
+        return self._uses.get(id(v), [])
+
+    def own_uses(self, v: Any) -> list[Any]:
+        """The modeller's rows that mention it, without the scheme's."""
+        return [row for row in self.uses(v) if not is_scheme(row)]
 
 
-def incidence(model: Any) -> Any:
-    """A map from each variable to the modeller's constraints and objectives that mention it."""
-    uses = DefaultComponentMap(list)
-    for row in model.component_data_objects((pyo.Constraint, pyo.Objective), active=True):
-        for v in () if is_scheme(row) else identify_variables(row.expr):
-            uses[v].append(row)
-    return uses
+def collocated_sets(model: Any) -> list[Any]:
+    return [s for s in model.component_objects(ContinuousSet) if tau_points(s) is not None]
 
 
 def nodes(depth: Any, *, state: bool = False) -> tuple[Array, Array, Any]:
     """The element ends, the nodes within [0, 1], and each node's position in `depth`."""
-    info = depth.get_discretization_info()
-    if "tau_points" not in info:
+    tau = tau_points(depth)
+    if tau is None:
         raise ValueError(f"{depth.name} has no collocation points: discretize the model first")
-    tau, ends = np.array(info["tau_points"]), np.array(depth.get_finite_elements(), dtype=float)
+    ends = np.array(depth.get_finite_elements(), dtype=float)
     stride = int((tau < 1).sum())
     if list(depth)[::stride] != ends.tolist() or (len(depth) - 1) % stride:
         raise ValueError(
@@ -109,5 +154,5 @@ def nodes(depth: Any, *, state: bool = False) -> tuple[Array, Array, Any]:
             "or merged because Pyomo rounds them to six decimals"
         )
     # Only Lobatto collocates at the left end. Elsewhere a control there means nothing.
-    first = 0 if state or info["scheme"] == "LOBATTO" else 1
+    first = 0 if state or is_lobatto(depth) else 1
     return ends, tau[first:], stride * np.arange(len(ends) - 1)[:, None] + range(first, len(tau))

@@ -6,16 +6,15 @@ import numpy as np
 import pyomo.environ as pyo
 from numpy.polynomial import legendre
 from pyomo.dae import ContinuousSet
-from pyomo.dae.misc import expand_components, generate_colloc_points, generate_finite_elements
 
 from xorkit.arrays import Array
-from xorkit.collocation.internals import exact_points, show_to_simulator
+from xorkit.collocation import internals
+from xorkit.collocation.mesh import MAX_LOBATTO_POINTS
+from xorkit.collocation.meshing.growing import growing
+from xorkit.collocation.meshing.refusals import require_ends, require_fresh
 from xorkit.collocation.polynomials import integration_matrix
-from xorkit.collocation.refusals import growing, require_ends, require_fresh
-from xorkit.collocation.structure import derivatives, incidence, nodes, position
+from xorkit.collocation.structure import Incidence, derivatives, nodes, position
 from xorkit.errors import require_count
-
-MAX_POINTS = 20
 
 
 @pyo.TransformationFactory.register("xorkit.lobatto", doc="Lobatto IIIA collocation")
@@ -27,32 +26,29 @@ class Lobatto(pyo.Transformation):
 
     def _apply_to(self, model: Any, nfe: int = 10, ncp: int = 3, wrt: Any = None) -> None:
         require_count("nfe", nfe, 1, 10**6)
-        require_count("ncp", ncp, 2, MAX_POINTS)
+        require_count("ncp", ncp, 2, MAX_LOBATTO_POINTS)
         # By name, since `create_using` passes the original model's set along with a copy.
         sets = [model.model().find_component(wrt)] if wrt is not None else None
         for depth in sets or list(model.component_objects(ContinuousSet)):
             require_fresh(depth)
             with growing(model, depth):
-                generate_finite_elements(depth, nfe)
+                internals.add_elements(depth, nfe)
                 collocate(model, depth, ncp)
 
 
 def collocate(model: Any, depth: Any, count: int) -> None:
     """Put points at 0, 1 and the extrema of P of degree count − 1 on each element, and use them."""
-    for d in (d for d in derivatives(depth) if len(d.get_continuousset_list()) > 1):
-        raise ValueError(f"{d.name} is a mixed derivative, which Lobatto does not take")
+    for d in derivatives(depth):
+        if len(d.get_continuousset_list()) > 1:
+            raise ValueError(f"{d.name} is a mixed derivative, which Lobatto does not take")
     inner = legendre.Legendre.basis(count - 1).deriv().roots().real
     tau = np.concatenate([[0.0], (inner + 1) / 2, [1.0]])
-    info = {"scheme": "LOBATTO", "nfe": len(depth) - 1, "ncp": count, "tau_points": tau}
-    with exact_points(depth, tau):
-        generate_colloc_points(depth, tau.tolist())
-    depth.get_discretization_info().update(info)
+    internals.add_lobatto_points(model, depth, tau)
     nodes(depth)  # refuses points that have merged
-    expand_components(model)
-    require_ends(depth, incidence(model))
+    require_ends(depth, Incidence(model))
     for d in derivatives(depth):
         _link(d, depth, integration_matrix(tau, tau))
-        show_to_simulator(model, d)
+        internals.show_to_simulator(model, d)
 
 
 def _link(derivative: Any, depth: Any, matrix: Array) -> None:
@@ -74,5 +70,5 @@ def _link(derivative: Any, depth: Any, matrix: Array) -> None:
 
     # A rule, so that it grows when another ContinuousSet is discretized afterwards.
     equations = pyo.Constraint(derivative.index_set(), rule=rule)
-    block.add_component(f"{derivative.local_name}_disc_eq", equations)
+    block.add_component(internals.rate_equations_name(derivative), equations)
     block.reclassify_component_type(derivative, pyo.Var)

@@ -1,0 +1,1 @@
+"""From a Pyomo.DAE model and a mesh to a finite program."""

@@ -1,0 +1,1 @@
+"""From a finite program to an answer that has been checked."""

@@ -1,0 +1,176 @@
+"""The default solve: a ladder of tries. A guess may propose sizes; only a check accepts an answer.
+
+1. The sizes guessed from the model, unless they are all near 1.
+2. Ipopt's own scaling.
+3. The sizes measured where an earlier try ended, even one that failed, for a few rounds.
+
+The ladder ends at the first answer that has converged, so a wrong guess costs only time.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from xorkit.collocation.ipopt import TIGHT, Options
+from xorkit.collocation.rows import assign
+from xorkit.collocation.solving.runs import Ending
+from xorkit.collocation.solving.sizes import NOISE, Sizes, guess, measure
+from xorkit.collocation.solving.tries import Bench, Try, Values
+from xorkit.errors import SolveError
+
+NEAR_ONE = 100  # within this factor of 1, Ipopt's own scaling serves
+ROUNDS = 4  # of measured sizes. A round can correct a size by about a factor of a million.
+SHORT_RUN = 300  # iterations. A try that needs more is hopeless, unless its sizes turn out to fit.
+LONG_RUN = 3000  # Ipopt's own limit
+AGREEMENT = 1e-9  # two objectives agree if they differ by less than this share of their size
+EASING = 100  # by which to loosen the objective's tolerance, where round-off is in the way
+ZOOM = 1e-8  # an answer of 0 is tried again at this share of its sizes, lest it be only small
+_UNITS = (
+    ". The units may be the cause: give each variable a first guess of the right size, "
+    "or choose units in which the values are near 1"
+)
+
+
+def climb(bench: Bench, extra: Options) -> tuple[Try, bool]:
+    """The try to load, and whether it has converged. The model's values are left anywhere."""
+    ladder = _Ladder(bench, extra)
+    for latest in ladder.rungs():
+        if latest.run.ending is Ending.TIME_LIMIT or ladder.converged():
+            break
+    answers = ladder.converged() or [t for t in ladder.tries if t.is_answer]
+    if not answers:
+        raise ladder.error()
+    return _best(answers), bool(ladder.converged())
+
+
+class _Ladder:
+    def __init__(self, bench: Bench, extra: Options) -> None:
+        self.bench = bench
+        self.options = {**TIGHT, "max_iter": LONG_RUN, **extra}
+        self.start: Values = [(v, v.value or 0) for v in bench.program.variables]
+        self.tries: list[Try] = []
+        self.has_run_long = False
+        guessed = guess(bench.program)
+        spans = [guessed.objective, *guessed.quantities]
+        near_one = all(1 / NEAR_ONE <= size <= NEAR_ONE for size in spans)
+        self.guessed = None if near_one else guessed
+
+    def rungs(self) -> Iterator[Try]:
+        if self.guessed:
+            first = self.attempt(self.start, self.guessed)
+            yield first
+            if first.is_optimal:  # its sizes were only a little off
+                yield self.follow(first)
+        yield self.attempt(self.start, None)
+        for _ in range(ROUNDS):
+            lead = self.lead()
+            if lead is None:
+                return
+            yield self.follow(lead)
+
+    def follow(self, lead: Try) -> Try:
+        """Try the sizes that were measured where it ended, and from there if that is any good."""
+        assert lead.values is not None and lead.sizes is not None
+        if _is_blank(lead):
+            return self.attempt(*self.zoomed(lead.values, lead.sizes), lead)
+        start = lead.values if lead.run.succeeded or lead.is_feasible else self.start
+        sizes = lead.sizes
+        if _met_round_off(lead):
+            sizes = replace(sizes, objective=EASING * sizes.objective)
+        return self.attempt(start, sizes, lead)
+
+    def attempt(self, start: Values, sizes: Sizes | None, parent: Try | None = None) -> Try:
+        """A short run. Once in a solve, one that only lacked iterations is run again in full."""
+        limit = self.options["max_iter"]
+        is_cut = isinstance(limit, int) and limit > SHORT_RUN
+        short = {**self.options, "max_iter": SHORT_RUN} if is_cut else self.options
+        found = self.bench.attempt(start, sizes, short, parent)
+        lacked_iterations = found.run.ending is Ending.ITERATION_LIMIT and found.sizes_fit
+        if is_cut and lacked_iterations and not self.has_run_long:
+            self.has_run_long = True
+            found = self.bench.attempt(start, sizes, self.options, parent)
+        self.tries.append(found)
+        return found
+
+    def zoomed(self, values: Values, sizes: Sizes) -> tuple[Values, Sizes]:
+        """A start without the noise, and sizes that are far smaller wherever nothing sets them."""
+        program = self.bench.program
+        assign(values)
+        for quantity, size in zip(program.quantities, sizes.quantities, strict=True):
+            if quantity.largest() < NOISE * size:
+                assign((v, 0.0) for v in quantity.free)
+        start = [(v, v.value) for v in program.variables]
+        return start, measure(program, replace(sizes, quantities=ZOOM * sizes.quantities))
+
+    def open_leads(self) -> list[Try]:
+        """The tries from whose sizes another might do better."""
+        followed = [t.parent for t in self.tries]
+        return [t for t in self.tries if t.sizes and t not in followed and not _is_dead_end(t)]
+
+    def lead(self) -> Try | None:
+        """The best answer among them, or else the latest that Ipopt liked, or else the latest."""
+        leads = self.open_leads()
+        answers = [t for t in leads if t.is_answer]
+        if answers:
+            return _best(answers)
+        return max(reversed(leads), key=lambda t: t.run.succeeded, default=None)
+
+    def converged(self) -> list[Try]:
+        """The optimal tries whose sizes settled, or that agree with a parent or a child."""
+        confirmed = [t for t in self.tries if t.is_settled]
+        for child in self.tries:
+            if child.parent and _agree(child.parent, child):
+                confirmed += [child.parent, child]
+        return [t for t in self.tries if t.is_optimal and t in confirmed]
+
+    def error(self) -> SolveError:
+        last = self.tries[-1]
+        if last.run.ending is Ending.TIME_LIMIT:
+            return last.run.error()
+        well_scaled = self.guessed is None and all(t.sizes_fit for t in self.tries)
+        advice = "" if well_scaled else _UNITS
+        infeasible = [t for t in self.tries if t.run.ending is Ending.INFEASIBLE]
+        if len(infeasible) > 1 and not any(t.is_feasible for t in self.tries):
+            return infeasible[-1].run.error(advice)
+        failed = [t for t in self.tries if not t.run.succeeded and t not in infeasible]
+        if failed:
+            return max(failed, key=lambda t: t.run.ending is Ending.ITERATION_LIMIT).run.error(
+                advice
+            )
+        return SolveError(f"the solver found no point that meets the constraints{_UNITS}")
+
+
+def _is_blank(found: Try) -> bool:
+    return found.run.succeeded and found.sizes is not None and found.sizes.is_blank
+
+
+def _met_round_off(found: Try) -> bool:
+    """Its own measured sizes fitted, and still it stopped short of the tolerance."""
+    stopped_short = found.run.ending in (Ending.ACCEPTABLE, Ending.FAILED)
+    return stopped_short and found.is_feasible and found.sizes_fit and found.parent is not None
+
+
+def _is_dead_end(found: Try) -> bool:
+    """With measured sizes that fitted, another try would end as this one did."""
+    if found.parent is None or not found.sizes_fit or _is_blank(found):
+        return False
+    return not _met_round_off(found) or _met_round_off(found.parent)
+
+
+def _agree(parent: Try, child: Try) -> bool:
+    """Whether the child, run at the sizes of its parent's answer, found nothing better or worse."""
+    if not (parent.is_answer and child.is_answer and parent.sizes and child.sizes):
+        return False
+    if parent.sizes.is_blank or child.sizes.is_blank:
+        return parent.sizes.is_blank and child.sizes.is_blank
+    size = max(parent.sizes.objective, child.sizes.objective)
+    return abs(child.objective - parent.objective) <= AGREEMENT * size
+
+
+def _best(answers: list[Try]) -> Try:
+    """The latest, unless an earlier one is clearly better."""
+    best = answers[-1]
+    for answer in reversed(answers):
+        size = best.sizes.objective if best.sizes else 0
+        if answer.objective < best.objective - 1e3 * AGREEMENT * size:
+            best = answer
+    return best
