@@ -18,6 +18,7 @@ from xorkit.collocation.solving.tries import Bench, Try, Values
 from xorkit.errors import SolveError
 
 NEAR_ONE = 100  # within this factor of 1, Ipopt's own scaling serves
+NEAR_MISS = 5e4  # a guess that was no further off is mended before Ipopt's own scaling is tried
 ROUNDS = 4  # of measured sizes. A round can correct a size by about a factor of a million.
 SHORT_RUN = 300  # iterations. A try that needs more is hopeless, unless its sizes turn out to fit.
 LONG_RUN = 3000  # Ipopt's own limit
@@ -58,7 +59,7 @@ class _Ladder:
         if self.guessed:
             first = self.attempt(self.start, self.guessed)
             yield first
-            if first.is_optimal:  # its sizes were only a little off
+            if first.is_optimal and first.misfit <= NEAR_MISS:
                 yield self.follow(first)
         yield self.attempt(self.start, None)
         for _ in range(ROUNDS):

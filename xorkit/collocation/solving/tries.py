@@ -29,8 +29,12 @@ class Try:
     sizes: Sizes | None = None
     objective: float = np.nan  # to be minimised, without its constant terms
     is_feasible: bool = False
-    sizes_fit: bool = False
+    misfit: float = np.inf  # the largest factor between a size that was used and the one found
     is_settled: bool = False
+
+    @property
+    def sizes_fit(self) -> bool:
+        return self.misfit <= SETTLED
 
     @property
     def is_answer(self) -> bool:
@@ -79,7 +83,7 @@ class Bench:
         worst = self._worst_miss(found, run) if is_complete else np.inf
         # Ipopt's tests are the looser, the more the objective has shrunk or a quantity has grown.
         growth = found.quantities / used.quantities
-        was_strict = max(used.objective / found.objective, *growth, 0) <= SETTLED
+        looseness = max(used.objective / found.objective, growth.max(initial=1))
         # It loosens them too where the multipliers are large, so read what it really reached.
         is_accurate = max(worst, run.optimality) <= SETTLED * tolerance
         objective = self.program.objective
@@ -90,8 +94,8 @@ class Bench:
             sizes=found,
             objective=self.runner.sign * total(objective.free_terms) if objective else 0.0,
             is_feasible=worst <= max(ALLOWANCE, tolerance),
-            sizes_fit=was_strict and growth.min(initial=1) >= 1 / SETTLED,
-            is_settled=was_strict and is_accurate and not found.is_blank,
+            misfit=max(looseness, 1 / growth.min(initial=1)),
+            is_settled=looseness <= SETTLED and is_accurate and not found.is_blank,
         )
 
     def _factors(self, sizes: Sizes) -> Factors:
