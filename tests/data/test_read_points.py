@@ -78,7 +78,7 @@ def test_a_named_label_and_numeric_classes(read):
         (CLEAN.replace("30", "1e999"), "line 3, column 2"),
         (BODY.replace("1.5,-2", "NA,NA"), "line 1, column 1"),
         (BODY.replace("1.5,-2,cat", "1.5,x,bird"), "line 1"),
-        (BODY.replace("1.5,-2,cat", "1.5"), "line 1 has 1 cells"),
+        (BODY.replace("1.5,-2,cat", "1.5"), "line 1 has 1 cell,"),
         (CLEAN.replace("1.5,-2,cat", "NA,NA,cat"), "line 2"),
         (CLEAN.replace("1.5,-2,cat", "NA,NA,NA"), "line 2"),
         (CLEAN.replace("30,dog", "30,"), "line 3, .*label is empty"),

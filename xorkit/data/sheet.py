@@ -2,14 +2,18 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import dropwhile, islice, takewhile
 from pathlib import Path
 
 from xorkit.data.cells import MISSING, Row, class_of, fold, read_rows, to_number
 from xorkit.data.limits import MAX_ROWS
+from xorkit.words import counted
 
 _TOP = 50  # lines in which to look for the header
+INDEX_NAMES = ("", "unnamed: 0")  # what pandas and R write over their row numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +57,8 @@ def read_sheet(path: Path, label: str | None, to_fit: bool) -> Sheet:
     rows = list(islice(unread, MAX_ROWS + _TOP if to_fit else None))
     if next(unread, None):
         raise ValueError(f"the rows are past the limit of {MAX_ROWS:,}")
-    header, rows = _split_header(rows, label)
-    index = header is not None and fold(header[0]) in ("", "unnamed: 0")  # as pandas and R write
+    header, rows = split_header(rows, partial(_has_names, label=label))
+    index = header is not None and fold(header[0]) in INDEX_NAMES
     first = [row.cells[0] for row in rows]
     if index and (len(set(first)) < len(first) or any((to_number(c) or 0) % 1 for c in first)):
         raise ValueError("column 1 has no name and does not look like an index; name or remove it")
@@ -63,15 +67,20 @@ def read_sheet(path: Path, label: str | None, to_fit: bool) -> Sheet:
     return Sheet(header, rows, columns, separator)
 
 
-def _split_header(rows: list[Row], label: str | None) -> tuple[list[str] | None, list[Row]]:
-    """The names of the columns, if the file has any, and the rows below them."""
+def split_header(
+    rows: list[Row], has_names: Callable[[list[str], list[Row]], bool]
+) -> tuple[list[str] | None, list[Row]]:
+    """The names of the columns, if the file has any, and the rows below them.
+
+    `has_names(cells, body)` says whether a line's cells name the columns of those rows.
+    """
     if len(rows) < 2:
         raise ValueError(f"line {rows[0].line} is the only row" if rows else "the file is empty")
     width = Counter(row.width for row in rows[len(rows) // 2 :]).most_common(1)[0][0]
     body = [row for row in rows if row.width == width]
 
     def is_header(row: Row) -> bool:
-        return _has_names(row.cells[: row.width], [r for r in body if r is not row], label)
+        return has_names(row.cells[: row.width], [r for r in body if r is not row])
 
     top = list(takewhile(lambda row: row.width < width or is_header(row), rows[:_TOP]))
     header, last = None, top[-1].cells if top else []
@@ -83,22 +92,25 @@ def _split_header(rows: list[Row], label: str | None) -> tuple[list[str] | None,
         header, rows = top[at].cells[: top[at].width], rows[at + 1 :]
         if header[0] == "#" and len(header) > width:  # as NumPy's savetxt writes it
             header = header[1:]
-    elif 1 < len(last) == width - 1 and all(last) and _has_names(["", *last], body, label):
+    elif 1 < len(last) == width - 1 and all(last) and has_names(["", *last], body):
         header, rows = ["", *last], rows[len(top) :]  # R's write.table does not name its index
     else:
         values = {fold(cell) for row in body[:_TOP] + body[-_TOP:] for cell in row.cells if top}
-        titles = {cell for row in rows[:_TOP] if _is_word(cell := fold(row.cells[0]))} - values
+        titles = {cell for row in rows[:_TOP] if is_word(cell := fold(row.cells[0]))} - values
         rows = list(dropwhile(lambda r: r.width == 1 < width and fold(r.cells[0]) in titles, rows))
     if not rows:
         raise ValueError("there are no rows below the header")
-    width = len(header) if header else width
+    if header:
+        width = len(header)
+    elif len({len(row.cells) for row in rows}) == 1:  # its last column may be mostly empty
+        width = max(row.width for row in rows)
     for row in rows:
         if len(row.cells) < width or row.width > width:
-            raise ValueError(f"line {row.line} has {len(row.cells)} cells, not {width}")
+            raise ValueError(f"line {row.line} has {counted(len(row.cells), 'cell')}, not {width}")
     return header, rows
 
 
-def _is_word(cell: str) -> bool:
+def is_word(cell: str) -> bool:
     return to_number(cell) is None and fold(cell) not in MISSING and any(map(str.isalpha, cell))
 
 
@@ -108,9 +120,9 @@ def _has_names(cells: list[str], body: list[Row], label: str | None) -> bool:
         return False
     columns = range(min(len(cells), body[0].width))
     numeric = [j for j in columns if any(to_number(row.cells[j]) is not None for row in body[-9:])]
-    over_numbers = any(_is_word(cells[j]) for j in numeric)
+    over_numbers = any(is_word(cells[j]) for j in numeric)
     numbers = [number for cell in cells if (number := to_number(cell)) is not None]
-    named = [j for j in columns if label and _is_word(label) and fold(cells[j]) == fold(label)]
+    named = [j for j in columns if label and is_word(label) and fold(cells[j]) == fold(label)]
     numbered = [j for j in columns if label == str(j + 1)]
     target = (named or numbered or columns[-1:])[0]
     if class_of(cells[target]) in map(class_of, {row.cells[target] for row in body}):
