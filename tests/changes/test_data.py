@@ -53,7 +53,8 @@ def test_chapter_10_on_a_small_file_that_is_easy(tmp_path):
 @pytest.mark.parametrize(
     ("choices", "advice"),
     [
-        ({"DATA": "penguins.csv"}, 'No such file.*DATA = "data/penguins.csv"'),
+        ({"DATA": "penguins.csv"}, 'no such file; set DATA = "data/penguins.csv"$'),
+        ({"DATA": "data/pengiuns.csv"}, "no such file; check the name.* holds penguins.csv$"),
         ({}, "'ok' is not a number.* with FEATURES.* with LABEL$"),
         ({"LABEL": "b", "FEATURES": 3}, r"as a list, such as \[3\]"),
         ({"LABEL": "b", "FEATURES": [3]}, "needs four rows"),
@@ -61,6 +62,8 @@ def test_chapter_10_on_a_small_file_that_is_easy(tmp_path):
 )
 def test_chapter_10_refuses_a_file_in_one_line(tmp_path, monkeypatch, choices, advice):
     monkeypatch.chdir(tmp_path)
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/penguins.csv").touch()
     path = save(tmp_path / "t.csv", "a;b;c;d", ["ok", "no"] * 3, [0, 1] * 3, *NOISE[:, :6])
     choices = {"DATA": path} | choices
     with pytest.raises(ValueError, match=advice) as refusal:
