@@ -29,6 +29,7 @@ sphinx:
       # From book/_tools
       - downloads
       - offline_maths
+      - passages
       - portable
       - repository
     bibtex_default_style: plain
@@ -38,7 +39,7 @@ sphinx:
     html_context:
       default_mode: auto
     html_css_files: [book.css]
-    html_js_files: [book.js, search.js]
+    html_js_files: [book.js]
     html_static_path: [book/_static]
     html_theme_options:
       use_repository_button: false  # until repository.py knows the address

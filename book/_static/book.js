@@ -58,22 +58,16 @@ function printInLight() {
   matchMedia("print").addEventListener("change", (event) => printing(event.matches));
 }
 
-/** The passage that a search quotes and then opens: prose before code, and open text before a fold. */
-function bestPassage(part, words) {
-  const passages = ["p", "pre"].flatMap((tag) => [...part.querySelectorAll(tag)]);
-  const open = passages.filter((passage) => !passage.closest("details"));
-  const holding = (word) => [...open, ...passages].find((passage) => passage.textContent.toLowerCase().includes(word));
-  return [words.join(" "), ...words].map(holding).find(Boolean);
-}
+// Read now, since Sphinx takes the words out of the address. So a reload or Back keeps the reader's place.
+const fromSearch = new URLSearchParams(location.search).has("highlight");
 
-// Read now, since Sphinx clears them once it has marked the hits.
-const searchedWords = localStorage.getItem("sphinx_highlight_terms")?.split(/\s+/).filter(Boolean) ?? [];
-
+/** The browser has been to the passage already, but typesetting has moved it since. */
 function showHit() {
-  if (location.hash || !inArticle("span.highlighted").length) return;
-  const passage = bestPassage(document.querySelector(".bd-article"), searchedWords);
-  const hit = passage?.querySelector("span.highlighted") ?? inArticle("span.highlighted")[0];
-  hit.closest("details")?.setAttribute("open", "");
+  const [passage] = inArticle(":target");
+  if (!fromSearch || !passage) return;
+  passage.classList.add("found");
+  passage.closest("details")?.setAttribute("open", "");
+  const hit = passage.querySelector(".highlighted") ?? passage;
   hit.scrollIntoView({ block: "center", behavior: "instant" });
 }
 

@@ -20,7 +20,9 @@ def browser():
 
     expect.set_options(timeout=30_000)  # typesetting a chapter takes seconds on a busy machine
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        # A reader's browser has this cache, which Playwright would turn off.
+        as_a_reader = ["--disable-back-forward-cache"]
+        yield playwright.chromium.launch(executable_path=program, ignore_default_args=as_a_reader)
 
 
 @pytest.fixture(scope="session")
@@ -48,6 +50,21 @@ def page(browser):
     yield page
     context.close()
     assert faults == []
+
+
+@pytest.fixture
+def swipe(page):
+    """Put a finger on a slider, a fifth of the way along, and move it five times by so much."""
+    session = page.context.new_cdp_session(page)
+
+    def swipe(slider, right, down):
+        box = slider.bounding_box()
+        x, y = box["x"] + box["width"] / 5, box["y"] + box["height"] / 2
+        for step, kind in enumerate(["touchStart", *["touchMove"] * 5, "touchEnd"]):
+            points = [] if kind == "touchEnd" else [{"x": x + step * right, "y": y + step * down}]
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    return swipe
 
 
 @pytest.fixture

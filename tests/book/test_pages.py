@@ -30,7 +30,6 @@ CUT_OFF = """() => {
         .filter((e) => e.scrollWidth > e.clientWidth + 1).map((e) => e.textContent);
 }"""
 EQUATION_SCALES = """(all) => all.map((svg) => svg.clientWidth / svg.width.baseVal.value)"""
-WORDS = """(excerpt) => [...excerpt.childNodes].map((node) => node.textContent || "|").join("")"""
 CHAPTER = "notebooks/01-the-problem"
 
 
@@ -98,26 +97,18 @@ def test_a_figure_is_sharp_and_a_tap_enlarges_it(page, book):
 
 
 @pytest.mark.parametrize("chapter", ["02-least-energy", "05-evolving-nine-weights"])
-def test_on_a_phone_all_fits_and_scrolling_moves_no_slider(page, book, chapter):
+def test_on_a_phone_all_fits_and_scrolling_moves_no_slider(page, book, swipe, chapter):
     visit(page, book, f"notebooks/{chapter}")
     page.locator("article iframe").scroll_into_view_if_needed()
     frame = page.frame_locator("article iframe")
     assert frame.locator("body").bounding_box()["height"] < page.viewport_size["height"] - 48
     slider = frame.locator("input").first
     slider.evaluate("(e) => e.scrollIntoView({ block: 'center', behavior: 'instant' })")
-    before, session = slider.input_value(), page.context.new_cdp_session(page)
-
-    def swipe(right, down):
-        box = slider.bounding_box()
-        x, y = box["x"] + box["width"] / 5, box["y"] + box["height"] / 2
-        for step, kind in enumerate(["touchStart", *["touchMove"] * 5, "touchEnd"]):
-            points = [] if kind == "touchEnd" else [{"x": x + step * right, "y": y + step * down}]
-            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-
-    swipe(10, 0)
+    before = slider.input_value()
+    swipe(slider, 10, 0)
     expect(slider).not_to_have_value(before)
     moved, scrolled = slider.input_value(), page.evaluate("() => scrollY")
-    swipe(1, -15)
+    swipe(slider, 1, -15)
     page.wait_for_function("(from) => scrollY > from", arg=scrolled)
     expect(slider).to_have_value(moved)
 
@@ -132,44 +123,6 @@ def test_a_solution_is_one_fold_around_its_prose_code_and_answer(page, book):
     expect(page.get_by_text("no solution is printed")).to_be_visible()
     expect(page.locator("article a[href*='bibliography.html#']").first).to_be_visible()
     expect(page.locator("article h2", has_text="References")).to_have_count(0)
-
-
-def test_search_works_from_files(page, book):
-    page.goto((book / "search.html").as_uri() + "?q=BIPOP")
-    expect(page.locator("#search-results a[href*='05-evolving']").first).to_contain_text("Evolving")
-
-
-@pytest.mark.parametrize("query", ["L-BFGS-B", "NEAT", "costate"])
-def test_search_quotes_each_page_and_opens_the_passage_quoted(page, book, server, query):
-    page.goto(f"{server}/search.html?q={query}", wait_until="networkidle")
-    expect(page.locator(".search-summary")).to_contain_text("finished")
-    links = page.locator("ul.search a").evaluate_all("(all) => all.map((a) => a.pathname)")
-    for name in PAGES:
-        if re.search(rf"<p>[^\n]*\b{query}\b", (book / f"{name}.html").read_text("utf-8")):
-            assert f"/{name}.html" in links
-    assert {hit.lower() for hit in page.locator(".highlighted").all_text_contents()} == {
-        query.lower()
-    }
-    assert not re.search(r"[\\^{}]", "".join(page.locator(".context").all_text_contents()))
-    if query == "costate":
-        expect(page.locator(".context svg").first).to_be_visible()
-
-    chapter = "a[href^='notebooks/']:not([href*='#'])"
-    result = page.locator(f"ul.search li:has(.highlighted):has({chapter})").last
-    quoted = max(re.findall(r"[\w ]+", result.locator(".context").evaluate(WORDS)), key=len)
-    result.locator("a").click()
-    page.wait_for_selector("html.settled")
-    passage = page.locator("article p", has_text=quoted).first
-    expect(passage.locator(".highlighted").first).to_be_in_viewport()
-
-
-@pytest.mark.parametrize("query", ["Exercise 13.2", "problem 1.3", "Figure 2.1"])
-def test_search_finds_a_thing_by_its_number(page, book, query):
-    page.goto((book / "search.html").as_uri() + f"?q={query}")
-    page.locator("ul.search a").click()
-    page.wait_for_selector("html.settled")
-    expect(page.locator(":target")).to_contain_text(query, ignore_case=True)
-    expect(page.locator(":target")).to_be_in_viewport()
 
 
 def test_on_a_phone_the_contents_close_after_a_choice(page, book):
@@ -235,4 +188,6 @@ def test_the_pdf_has_every_chapter_where_its_contents_say(browser, book, request
     on_screen = BeautifulSoup((book / "notebooks/02-least-energy.html").read_bytes(), "html.parser")
     advice = "".join(on_screen.select(".tag_screen-only > p")[0].find(string=True).split())
     assert advice not in "".join(map(text, range(starts[2], starts[3]))), "paper has no sliders"
+    whole = "".join(map(text, range(len(paper.pages))))
+    assert not re.findall(r".{30}(?:folded(?:cell|code|away)|unfolded)", whole), "or folds"
     assert not any("file:" in str(a.get_object()) for p in paper.pages for a in p.annotations or [])
