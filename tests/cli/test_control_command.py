@@ -2,10 +2,15 @@
 
 import io
 import json
+import math
+import re
+from dataclasses import fields, replace
 
 import pytest
 
 from xorkit.cli import main
+from xorkit.control import Report
+from xorkit.control.checks import failed_checks
 
 CAPPED = "--slope 0.5 --leak 0.7 --depth 8 --elements 8"
 
@@ -36,6 +41,43 @@ def test_a_weight_beyond_its_bound_is_not_verified(control):
     assert record["relative_overshoot"] == pytest.approx(record["max_weight"] / 1.3 - 1)
     assert record["max_weight"] > 1.32 and "--align ends" in record["notes"][0]
     assert "overshoots a bound" in record["notes"][1]
+
+
+def test_the_failed_check_is_named_with_a_cure_that_works(capfd):
+    assert main(["control", *CAPPED.split()]) == 0
+    lines = capfd.readouterr().out.splitlines()
+    assert lines[0] == "Not verified on 8 elements of 4 Legendre points:"
+    assert re.fullmatch(r"  a polynomial passes its bound by \S+% \(0.50% is allowed\)\.", lines[1])
+    assert lines[-1].startswith("--align cures this")
+
+
+def test_no_cure_is_promised_where_it_would_fail(control, capfd):
+    flags = f"{CAPPED} --elements 1 --points 1"
+    assert main(["control", *flags.split()]) == 0
+    out = capfd.readouterr().out
+    assert "on 1 element of 1 Legendre point:" in out and "J misses the closed form" in out
+    assert "cures" not in out and not control(f"{flags} --align")["verified"]
+
+
+@pytest.mark.parametrize(
+    ("field", "wrong", "named"),
+    [
+        ("objective", 0.998, "J misses"),
+        ("min_margin", 0.998, "a margin"),
+        ("reintegration_error", 0.002, "the true flow"),
+        ("input_drift", 0.002, "the inputs"),
+        ("link_error", 0.002, "the terminal logits"),
+        ("relative_overshoot", 0.006, "a polynomial"),
+    ],
+)
+def test_each_check_fails_under_its_own_name(field, wrong, named):
+    ones = dict.fromkeys(("objective", "lower_bound", "min_margin"), 1)
+    sound = Report(**{entry.name: 0 for entry in fields(Report)} | ones)
+    assert sound.verified
+    for value in (wrong, math.nan):
+        report = replace(sound, **{field: value})
+        (clause,) = failed_checks(report)
+        assert clause.startswith(named) and not report.verified
 
 
 def test_a_terminal_is_shown_each_iteration(control, monkeypatch):

@@ -9,6 +9,9 @@ from xorkit.cli.arguments import given
 from xorkit.cli.output import presenting, print_json, print_table, require_saveable
 from xorkit.collocation import Mesh
 from xorkit.control import ClosedForm, Problem, Report, closed_form, train
+from xorkit.control.checks import failed_checks
+from xorkit.errors import SolveError
+from xorkit.words import counted
 
 DEFAULTS = asdict(Problem()) | asdict(Mesh())
 
@@ -23,19 +26,37 @@ def run(args: Namespace) -> int:
     with tqdm(desc="Solving", bar_format="{desc} [{elapsed}]", leave=False, disable=None) as bar:
         show, line = bar.set_description_str, "Iteration {}: J {:.8g}, violation {:.0e}"
         solution, report = train(problem, mesh, callback=lambda *step: show(line.format(*step)))
-    notes = _notes(report, formula, aligned=args.align)
+        curable = False
+        if formula.breaks and not (report.verified or args.align):
+            show("Trying --align")
+            curable = _verifies(problem, replace(mesh, breaks=formula.breaks))
+    notes = _notes(report, formula, aligned=args.align, curable=curable)
     with presenting(args, lambda figures: figures.plot_solution(solution)):
         if args.json:
             verdict = {"solved": True, "verified": report.verified}
             print_json({**verdict, **asdict(report), "notes": notes})
         else:
-            opening = "Solved" if report.verified else "Not verified: the checks contradict Ipopt"
-            points = f"{mesh.points} {mesh.scheme.title()} points"
-            print(f"{opening} on {mesh.elements} elements of {points}.")
+            print(_opening(report, mesh))
             print_table(_rows(report))
             for note in notes:
                 print(note)
     return 0
+
+
+def _verifies(problem: Problem, mesh: Mesh) -> bool:
+    """Whether another mesh passes every check. A remedy is tried before it is promised."""
+    try:
+        return train(problem, mesh)[1].verified
+    except (SolveError, ValueError):  # the second, if the breaks do not fit this mesh
+        return False
+
+
+def _opening(report: Report, mesh: Mesh) -> str:
+    points = counted(mesh.points, f"{mesh.scheme.title()} point")
+    where = f"on {counted(mesh.elements, 'element')} of {points}"
+    if report.verified:
+        return f"Solved {where}."
+    return f"Not verified {where}:\n  " + ";\n  ".join(failed_checks(report)) + "."
 
 
 def _rows(report: Report) -> dict[str, str]:
@@ -53,7 +74,7 @@ def _rows(report: Report) -> dict[str, str]:
     }
 
 
-def _notes(report: Report, formula: ClosedForm, *, aligned: bool) -> list[str]:
+def _notes(report: Report, formula: ClosedForm, *, aligned: bool, curable: bool) -> list[str]:
     """What a user should know before trusting the figures."""
     notes = []
     if depths := " and ".join(f"{t:.5g}" for t in formula.breaks if t not in formula.contact):
@@ -64,6 +85,8 @@ def _notes(report: Report, formula: ClosedForm, *, aligned: bool) -> list[str]:
     if (over := report.overshoot) > 1e-9:
         notes.append(f"Between collocation points a polynomial overshoots a bound by {over:.1e}.")
     missed = abs(report.objective / report.exact_objective - 1)
-    if max(report.reintegration_error, missed) > 1e-4 or not report.verified:
+    if curable:
+        notes.append("--align cures this: with it, every check passes.")
+    elif max(report.reintegration_error, missed) > 1e-4 or not report.verified:
         notes.append("The mesh is coarse for this problem: use more --elements or --points.")
     return notes

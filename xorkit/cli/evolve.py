@@ -15,6 +15,7 @@ from xorkit.cli.output import presenting, print_json, print_table, require_savea
 from xorkit.cli.signals import starting_workers
 from xorkit.evolution import Network, Run, parity, repeat, save_trace, search, summarise
 from xorkit.files import require_writable
+from xorkit.words import counted
 
 DEFAULTS = vars(Network()) | (search.__kwdefaults__ or {})
 DEFAULTS |= {"strategies": ", ".join(STRATEGIES), "inputs": parity().inputs.shape[1]}
@@ -81,13 +82,13 @@ def _study(args: Namespace, network: Network, settings: dict[str, Any]) -> int:
                 stack.callback(pending.close)
             finished.extend(tqdm(pending, **progress))
     except KeyboardInterrupt:
-        tell(f"Interrupted: {len(finished)} of {args.runs} runs finished.")
+        tell(f"Interrupted: {len(finished)} of {counted(args.runs, 'run')} finished.")
     summary, interrupted = summarise(finished), len(finished) < args.runs
     if args.json:
         print_json(asdict(summary) | {"interrupted": interrupted})
     elif finished:
         ert = "{:,.0f} (95% interval {:,.0f} to {:,.0f})".format(summary.ert, *summary.ert_interval)
-        rows = {"solved": f"{summary.solved} of {summary.runs} runs"}
+        rows = {"solved": f"{summary.solved} of {counted(summary.runs, 'run')}"}
         rows["median evaluations"] = f"{summary.median_evaluations:,.0f}"
         print_table(rows | {"ERT": ert if summary.solved else "infinite: no run was solved"})
         if finished[0].target is None:

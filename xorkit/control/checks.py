@@ -56,9 +56,25 @@ class Report:
         The true flow must follow the solver's logits, the margins must hold, and J must match the
         closed form. A polynomial rounds off a kink, so it may pass its bound, but by 0.5% at most.
         """
-        misses = [self.objective / self.lower_bound - 1, min(self.min_margin - 1, 0)]
-        misses += [self.reintegration_error, self.input_drift, self.link_error]
-        return _largest(misses) <= 1e-3 and self.relative_overshoot <= 5e-3
+        return not failed_checks(self)
+
+
+def failed_checks(report: Report) -> list[str]:
+    """A clause for each check that keeps a report from being verified."""
+    gap = abs(report.objective / report.lower_bound - 1)
+    checks = [
+        ("J misses the closed form by", gap, 1e-3, ".2%"),
+        ("a margin falls short of 1 by", 1 - report.min_margin, 1e-3, ".3g"),
+        ("the true flow leaves the logits by", report.reintegration_error, 1e-3, ".3g"),
+        ("the inputs drift by", report.input_drift, 1e-3, ".3g"),
+        ("the terminal logits miss h(T) by", report.link_error, 1e-3, ".3g"),
+        ("a polynomial passes its bound by", report.relative_overshoot, 5e-3, ".2%"),
+    ]
+    return [
+        f"{fault} {miss:{style}} ({allowed:{style}} is allowed)"
+        for fault, miss, allowed, style in checks
+        if not miss <= allowed  # so that NaN fails
+    ]
 
 
 def read_solution(model: Any, problem: Problem) -> Solution:
