@@ -1,6 +1,7 @@
 """The player responds, and its numbers are xorkit's."""
 
-from itertools import combinations
+from dataclasses import replace
+from itertools import combinations, pairwise
 
 import pytest
 from playwright.sync_api import expect
@@ -118,8 +119,17 @@ def test_the_slider_keeps_to_the_axis(page, tmp_path):
     assert middle == pytest.approx(10_000, rel=0.03)
 
 
-def test_with_no_target_it_says_when_the_run_was_first_solved(page, tmp_path):
-    run = search(Network(hidden=3), strategy="gradient", budget=1000)
+# The evaluations of each frame that Play shows.
+PLAYED = """() => {
+    const shown = new Set();
+    draw = () => shown.add(DATA.evaluations[frame]);
+    for (toggle(); timer !== null; ) advance();
+    return [...shown];
+}"""
+
+
+def test_with_no_target_it_names_and_plays_the_moment_of_learning(page, tmp_path):
+    run = search(Network(hidden=3), strategy="gradient", budget=20_000)
     first = next(
         g.evaluations
         for g in run.history
@@ -127,22 +137,64 @@ def test_with_no_target_it_says_when_the_run_was_first_solved(page, tmp_path):
     )
     opened(page, tmp_path, player(run))
     expect(page.locator("#summary")).to_contain_text(f"correctly after {first} evaluations")
-    assert first < 1000
+    played = page.evaluate(PLAYED)
+    assert first in played and played[-1] == 20_000 and len(played) <= 400
+    for before, after in pairwise(run.history):
+        if after.error < 0.9 * before.error:
+            assert after.evaluations in played
 
 
-def test_space_plays_under_the_pointer_but_not_while_typing(page, tmp_path):
-    document = player(search(strategy="random", budget=5000))
-    (tmp_path / "host.html").write_text(f"<meta charset=utf-8><input>{document._repr_html_()}")
-    page.goto((tmp_path / "host.html").as_uri())
-    button = page.frame_locator("iframe").locator("#play")
+def test_space_pages_on_under_the_pointer_and_plays_after_a_click(page, frame):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.wait_for_selector("html.settled")
+    button, plot = frame.locator("#play"), frame.locator("#errors")
+    plot.hover()
+    scrolled = page.evaluate("() => scrollY")
     page.keyboard.press("Space")
-    page.locator("input").focus()
-    page.locator("iframe").hover()
+    page.wait_for_function("(from) => scrollY > from + 300", arg=scrolled)
+    expect(button).to_have_text("Play")
+
+    plot.click()
+    for _ in range(4):  # held down, so that all but the first are repeats
+        page.keyboard.down("Space")
+        assert button.inner_text() == "Pause"
+    page.keyboard.up("Space")
     page.keyboard.press("Space")
-    assert page.input_value("input") == " " and button.inner_text() == "Play"
-    page.locator("input").blur()
-    page.keyboard.press("Space")
-    expect(button).to_have_text("Pause")
+    expect(button).to_have_text("Play")
+
+
+def test_a_scroll_from_the_slider_does_not_pause_but_a_tap_does(page, frame, swipe):
+    page.wait_for_selector("html.settled")
+    button, slider = frame.locator("#play"), frame.locator("#frame")
+    slider.evaluate("(e) => e.scrollIntoView({ block: 'center', behavior: 'instant' })")
+    slider.evaluate("() => { advance = () => {}; }")  # so that the playback cannot end by itself
+    button.tap()
+    scrolled = page.evaluate("() => scrollY")
+    swipe(slider, 1, -15)
+    page.wait_for_function("(from) => scrollY > from", arg=scrolled)
+    assert (button.inner_text(), slider.input_value()) == ("Pause", "0")
+    slider.tap()
+    expect(button).to_have_text("Play")
+    middle = int(slider.get_attribute("max")) / 2
+    assert int(slider.input_value()) == pytest.approx(middle, rel=0.05)
+
+
+def test_one_is_singular_zero_has_no_sign_and_an_axis_has_one_notation(page, tmp_path):
+    written = """(id) => {
+        const words = [];
+        byId(id).getContext("2d").fillText = (text) => words.push(text);
+        draw();
+        return words;
+    }"""
+    run = search(strategy="random", budget=1)
+    opened(page, tmp_path, player(run))
+    expect(page.locator("#summary")).to_contain_text("after 1 evaluation.")
+    assert page.evaluate(written, "errors")[:2] == ["0", "1"]
+
+    late = replace(run.history[0], evaluations=100_000, weights=(-0.04,) * 8 + (-0.06,))
+    opened(page, tmp_path, player(replace(run, history=(late,))))
+    assert page.evaluate(written, "errors")[:3] == ["0", "50K", "100K"]
+    assert set(page.evaluate(written, "network")) == {"x₁", "x₂", "0.0", "−0.1"}
 
 
 def test_a_result_with_no_network_has_no_player():

@@ -30,6 +30,12 @@ def curves(ax):
     return {line.get_label(): list(line.get_ydata()) for line in ax.lines}
 
 
+def test_a_weight_that_rounds_to_zero_has_no_minus_sign():
+    diagram = plot_network(Network(), np.full(9, -0.004)).axes[0]
+    numbers = [text.get_text() for text in diagram.texts if "0.00" in text.get_text()]
+    assert len(numbers) == 9 and "-" not in "".join(numbers)
+
+
 def test_each_curve_of_a_run_is_drawn_under_its_own_name():
     error, step, population = plot_run(RUN).axes
     assert curves(error) == {

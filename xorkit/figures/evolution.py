@@ -94,10 +94,10 @@ def _draw_diagram(ax: Axes, network: Network, genome: Array) -> None:
             if small:
                 along = 0.3 if hidden < 3 else 0.5 if layer else 0.72 if i else 0.28
                 at = (layer + along, float(y0 + along * (y1 - y0)))
-                ax.text(*at, f"${w:+.2f}$", ha="center", va="center", size=10, bbox=box)
+                ax.text(*at, f"${w:+z.2f}$", ha="center", va="center", size=10, bbox=box)
         for y, bias in zip(heights[layer + 1], matrix[:, -1], strict=True) if small else ():
             ax.annotate(
-                f"bias ${bias:+.2f}$", (layer + 1, y), (0, 17 if y >= 0.5 else -24),
+                f"bias ${bias:+z.2f}$", (layer + 1, y), (0, 17 if y >= 0.5 else -24),
                 textcoords="offset points", ha="center", size=10, bbox=box,
             )  # fmt: skip
     for layer, (letter, ys) in enumerate(zip("xso", heights, strict=True)):

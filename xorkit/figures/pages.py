@@ -2,6 +2,7 @@
 
 import html
 import json
+from bisect import bisect_left
 from dataclasses import asdict, dataclass
 from importlib.resources import files
 from itertools import pairwise
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from xorkit.blackbox import Generation
 from xorkit.data import XOR_LABELS, XOR_POINTS
 from xorkit.evolution.trace import Run, describe
 from xorkit.files import write_whole
@@ -54,11 +56,28 @@ def _page(name: str, title: str, data: dict[str, Any]) -> Page:
     return Page(title, document)
 
 
+def _thin(run: Run, count: int) -> list[Generation]:
+    """At most `count` generations, with the first, the last and the one that solved the problem.
+
+    A search may do all its learning in a moment. So up to half of them mark even steps of the
+    error's fall, in value and in logarithm, and the rest are spread evenly.
+    """
+    history = run.history
+    if len(history) <= count:
+        return list(history)
+    kept = {bisect_left(history, run._cost, key=lambda g: g.evaluations)}
+    errors = np.array([g.error for g in history])
+    for progress in (-errors, -np.log(errors.clip(min=1e-300))):
+        steps = np.linspace(progress[0], progress[-1], count // 4)
+        kept.update(np.searchsorted(progress, steps).tolist())
+    kept.update(np.linspace(0, len(history) - 1, count - len(kept)).round().astype(int).tolist())
+    return [history[i] for i in sorted(kept)]
+
+
 def player(run: Run) -> Page:
     """Play a search back. Long runs are thinned to at most 400 frames, to stay under 300 KB."""
     data, history = describe(run), run.history
-    count = min(len(history), 400, 12_000 // run.network.genes)
-    frames = [history[i] for i in np.linspace(0, len(history) - 1, count).round().astype(int)]
+    frames = _thin(run, min(400, 12_000 // run.network.genes))
     restarts = [a.evaluations for a, b in pairwise(history) if a.restart != b.restart]
     short = np.vectorize(lambda value: float(f"{value:.6g}"))
     for name in ("best", "median", "error", "weights"):

@@ -4,7 +4,6 @@ const byId = (id) => document.getElementById(id);
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 const dot = (a, b) => a.reduce((sum, value, i) => sum + value * b[i], 0);
 const minus = (text) => String(text).replace("-", "−");
-const tickName = (v) => v.toLocaleString("en", { maximumSignificantDigits: 6, notation: Math.abs(v) < 1e5 ? "standard" : "compact" });
 
 /** Clear a canvas at the screen's resolution; return its size and ways to draw in CSS pixels. */
 function sheet(id) {
@@ -49,18 +48,26 @@ function ticks(low, high, count, smallest = 0) {
   return values;
 }
 
-/** Labelled axes. With `log`, the y range and y values are given as powers of ten. */
-function axes(id, { x, y, xLabel, yLabel, log = false, square = false }) {
+/** Names the ticks of one axis, all in one notation. */
+function tickNamer(values) {
+  const notation = values.every((v) => Math.abs(v) < 1e5) ? "standard" : "compact";
+  return (v) => minus(v.toLocaleString("en", { maximumSignificantDigits: 6, notation }));
+}
+
+/** Labelled axes. With `log`, the y range and y values are given as powers of ten. With `whole`, x is a count. */
+function axes(id, { x, y, xLabel, yLabel, log = false, whole = false, square = false }) {
   const s = sheet(id), top = 8, wide = (words) => s.pen.measureText(words).width;
-  const yName = (v) => minus(log ? (v ? `1e${v}` : 1) : tickName(v));
-  const yTicks = ticks(...y, square ? 3 : 5, log ? 1 : 0), before = 24 + Math.max(0, ...yTicks.map((v) => wide(yName(v))));
+  const yTicks = ticks(...y, square ? 3 : 5, log ? 1 : 0);
+  const yName = log ? (v) => minus(v ? `1e${v}` : 1) : tickNamer(yTicks);
+  const before = 24 + Math.max(0, ...yTicks.map((v) => wide(yName(v))));
   const room = Math.max(1, s.width - before - (square ? 4 : 22)), tall = s.height - top - 34;
   const span = square ? Math.min(room, tall) : room, bottom = top + (square ? span : tall);
   const left = Math.max(before, (s.width - span) / 2);
   const px = (v) => left + ((v - x[0]) / (x[1] - x[0])) * span;
   const py = (v) => bottom - ((v - y[0]) / (y[1] - y[0])) * (bottom - top);
   const line = (xs, ys, ...style) => s.stroke(xs.map((v, i) => [px(v), py(ys[i])]), ...style);
-  for (const v of ticks(...x, Math.max(3, square ? 0 : span / 65))) s.text(minus(tickName(v)), px(v), bottom + 11);
+  const xTicks = ticks(...x, Math.max(3, square ? 0 : span / 65), whole ? 1 : 0), xName = tickNamer(xTicks);
+  for (const v of xTicks) s.text(xName(v), px(v), bottom + 11);
   for (const v of yTicks) {
     line(x, [v, v], "grid", 1);
     s.text(yName(v), left - 5, py(v), "right");
@@ -81,13 +88,27 @@ function axes(id, { x, y, xLabel, yLabel, log = false, square = false }) {
   return { ...s, px, py, line, mark };
 }
 
-/** Follow a slider. A touch that turns out to be a scroll leaves the value as it was. */
+/** Follow a slider. A touch may be the start of a scroll, so it counts only once it moves sideways or lifts. */
 function onSlide(slider, get, set) {
-  let before, scrolling = false;
-  slider.addEventListener("pointerdown", () => { before = get(); scrolling = false; });
-  slider.addEventListener("keydown", () => { scrolling = false; });
-  slider.addEventListener("pointercancel", () => { scrolling = true; set(before); });
-  slider.addEventListener("input", () => set(scrolling ? before : +slider.value));
+  let touch = null;
+  const accept = () => {
+    const value = touch?.value;
+    touch = null;
+    if (value !== undefined) set(value);
+  };
+  slider.addEventListener("pointerdown", ({ pointerType, screenX, screenY }) => {
+    touch = pointerType === "touch" ? { screenX, screenY } : null;
+  });
+  slider.addEventListener("pointermove", ({ screenX, screenY }) => {
+    if (touch && Math.abs(screenX - touch.screenX) > Math.max(8, Math.abs(screenY - touch.screenY))) accept();
+  });
+  slider.addEventListener("pointerup", accept); // a scroll ends in pointercancel instead
+  slider.addEventListener("keydown", () => { touch = null; });
+  slider.addEventListener("input", () => {
+    if (!touch) return set(+slider.value);
+    touch.value = +slider.value;
+    slider.value = get();
+  });
 }
 
 /** Draw now, and again whenever the size or the theme of the page around us changes. */

@@ -4,6 +4,7 @@ const slider = byId("frame"), last = DATA.evaluations.length - 1, total = DATA.e
 const N = DATA.inputs[0].length, H = DATA.hidden, labelled = N <= 3 && H <= 3;
 const sigmoid = (z) => 1 / (1 + Math.exp(-z));
 const count = (n) => n.toLocaleString("en");
+const counted = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
 const brief = (v) => minus(+v.toPrecision(3));
 const hasMedian = DATA.median.some((median, i) => median !== DATA.best[i]);
 let position = total, frame = last, timer = null; // the position counts evaluations, as the axis does
@@ -20,7 +21,7 @@ function drawErrors() {
   const best = DATA.best.map(log), median = DATA.median.map(log), least = DATA.error.map(log);
   const y = [Math.floor(Math.min(least[last], log(DATA.optimum || 1)) - 0.05), Math.max(...median, 0) + 0.3];
   const x = [0, total];
-  const plot = axes("errors", { x, y, xLabel: "evaluations", yLabel: "error E", log: true });
+  const plot = axes("errors", { x, y, xLabel: "evaluations", yLabel: "error E", log: true, whole: true });
   for (const at of DATA.restarts) plot.stroke([[plot.px(at), 0], [plot.px(at), 8]], "faint", 1);
   if (DATA.optimum) plot.line(x, [log(DATA.optimum), log(DATA.optimum)], "green", 1.5, [6, 4]);
   const curves = [[median, "purple", 1], [best, "faint", 1], [least, "ink", 2.5]];
@@ -54,7 +55,8 @@ function drawNetwork(net) {
   const s = sheet("network"), sizes = [N, H, 1];
   const radius = s.width < 260 ? 16 : 20, columns = [10, 0.56 * s.width, s.width - radius - 1];
   const at = (layer, i) => [columns[layer], ((i + 0.5) * s.height) / sizes[layer]];
-  const name = (w) => minus(w.toFixed(DATA.bound >= 100 ? 0 : DATA.bound >= 1 ? 1 : 2));
+  const digits = DATA.bound >= 100 ? 0 : DATA.bound >= 1 ? 1 : 2;
+  const name = (w) => minus(Number(w.toFixed(digits)).toFixed(digits)); // twice, so that zero has no sign
   const edges = net.flatMap((units, layer) =>
     units.flatMap((u, j) => u.slice(0, -1).map((w, i) => [at(layer, i), at(layer + 1, j), w, layer])));
   for (const [a, b, w] of edges) {
@@ -77,7 +79,7 @@ function drawNetwork(net) {
 }
 
 function verdict() {
-  const after = `after ${count(DATA.solvedAt || total)} evaluations`;
+  const after = `after ${counted(DATA.solvedAt || total, "evaluation")}`;
   if (DATA.target === null) {
     if (!DATA.solvedAt) return `Not solved: not every case rounds correctly ${after}.`;
     return `Solved: every case first rounds correctly ${after}. With no target, it spent all ${count(total)}.`;
@@ -95,7 +97,7 @@ function draw() {
   const attempt = DATA.restarts.length ? `, attempt ${count(DATA.restart[frame] + 1)}` : "";
   byId("status").textContent = `Evaluation ${count(DATA.evaluations[frame])}${attempt}: least E ${DATA.error[frame].toPrecision(4)}`;
   const lines = DATA.inputs.map((x, i) => `(${x.map(brief).join(", ")}) → ${brief(DATA.targets[i])}: ${output(net, x).toFixed(3)}`);
-  if (DATA.targets.length > lines.length) lines.push(`and ${count(DATA.targets.length - lines.length)} more cases`);
+  if (DATA.targets.length > lines.length) lines.push(`and ${counted(DATA.targets.length - lines.length, "more case")}`);
   byId("outputs").replaceChildren(...lines.map((textContent) => Object.assign(document.createElement("span"), { textContent })));
 }
 
@@ -111,11 +113,17 @@ function seek(to) {
   draw();
 }
 
+/** Move along the axis at an even pace, but pass over no frame. */
+function advance() {
+  if (position === total) return pause();
+  seek(Math.min(position + total / (last + 1), DATA.evaluations[frame + 1] ?? total));
+}
+
 function toggle() {
   if (timer !== null) return pause();
   if (position === total) seek(0);
   byId("play").textContent = "Pause";
-  timer = setInterval(() => (position < total ? seek(position + total / (last + 1)) : pause()), 50);
+  timer = setInterval(advance, 50);
 }
 
 function onKey(event) {
@@ -124,19 +132,15 @@ function onKey(event) {
   if (to !== undefined) {
     pause();
     seek(DATA.evaluations[to]);
-  } else if (event.key === " " && event.target !== byId("play")) toggle();
-  else return;
+  } else if (event.key === " " && event.target !== byId("play")) {
+    if (!event.repeat) toggle();
+  } else return;
   event.preventDefault();
 }
 
 byId("play").addEventListener("click", toggle);
 onSlide(slider, () => position, (to) => { pause(); seek(to); });
 document.addEventListener("keydown", onKey);
-// Space in the page around us is ours too, if the pointer is on the player and no control has the focus.
-window.frameElement?.ownerDocument.addEventListener("keydown", (event) => {
-  const taken = event.composedPath()[0].closest("input, textarea, select, button, summary, [contenteditable]");
-  if (event.key === " " && !taken && document.querySelector("body:hover")) onKey(event);
-});
 byId("focus").hidden = !window.frameElement;
 byId("summary").textContent = `${N}-${H}-1 network, B = ${DATA.bound}, seed ${DATA.seed}. ${verdict()}`;
 if (N > 2) byId("slice").textContent = "(other inputs at 0)";
