@@ -1,5 +1,6 @@
 """The `xorkit` command. Only its flags, output and exit status are public."""
 
+import gc
 import io
 import os
 import signal
@@ -7,11 +8,25 @@ import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 from importlib import import_module
+from types import ModuleType
 
 from xorkit.cli.arguments import parse
 from xorkit.cli.output import print_json, tell
 from xorkit.cli.signals import divert
 from xorkit.errors import MissingSolverError, SolveError
+
+
+def _load(command: str) -> ModuleType:
+    """Import one command's libraries, so that none waits for another's.
+
+    What they make lives until the end, and searching it for garbage takes a sixth of a short run.
+    """
+    gc.disable()
+    try:
+        return import_module(f"xorkit.cli.{command}")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -27,8 +42,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with ExitStack() as stack:
             divert(stack, signal.SIGTERM, terminate)
-            try:  # each command imports its own libraries, so that none waits for another's
-                status = import_module(f"xorkit.cli.{args.command}").run(args)
+            try:
+                status = _load(args.command).run(args)
             except SolveError as error:
                 status, message = 1, str(error)
                 if args.json:
