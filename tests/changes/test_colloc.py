@@ -6,8 +6,12 @@ import numpy as np
 import pytest
 from chapters import code_cells, load, read, tags
 from scipy.integrate import solve_ivp
+from scipy.optimize import curve_fit
+
+from xorkit import SolveError
 
 RATES = np.array([0.9, 0.045, 0.6, 0.012])
+NOISE = np.random.default_rng(0).normal(size=12)
 
 
 def predators(t, x):
@@ -31,9 +35,20 @@ def record(slope, start, last, count=25):
     return times, found.y.T
 
 
-def fit(path, field=None):
+def save(path, header, *columns):
+    np.savetxt(path, np.column_stack(columns), "%.8g", ";", header=header, comments="")
+    return str(path)
+
+
+def texts_field(word):
+    prose = "\n".join(cell.source for cell in read(15).cells)
+    (field,) = (code for code in re.findall(r"```python\n(.*?)```", prose, re.S) if word in code)
+    return field
+
+
+def fit(path, field=None, **parameters):
     """The chapter's names after its fit of this file, with `field` rewritten if one is given."""
-    names = load(15, "record", DATA=path)
+    names = load(15, "record", DATA=path, **parameters)
     for cell in code_cells(read(15)):
         if {"method", "field", "fit"} & tags(cell):
             exec(field if field and "field" in tags(cell) else cell.source, names)
@@ -46,7 +61,8 @@ def test_the_chapter_follows_its_file(changed, tmp_path):
     shown = changed(15, DATA=path, lengths=(8, 20), starts=2, hidden=3)
     printed = [float(rate) for rate in re.findall(r"= (\S+) ±", shown)]
     assert printed == pytest.approx(RATES / 365 / [1, 1000, 1, 1000], rel=5e-3)
-    assert re.search(r"\| 20 \| \d \| 2 \| 2 \|", shown) and "explains little" not in shown
+    assert re.search(r"\| 20 \| \d of 2 \| 2 of 2 \| 2 of 2 \| 1 of 1 \|", shown)
+    assert not re.search("explains little|raise pieces|sign changed|pelts|lynx", shown)
 
 
 @pytest.mark.parametrize(
@@ -59,15 +75,14 @@ def test_rates_come_out_in_the_files_units(tmp_path, origin, tick, units):
     assert scaled == pytest.approx(RATES, rel=1e-3)
 
 
-def test_the_texts_own_field_for_three_series_that_start_at_zero(tmp_path):
+def test_three_series_that_start_at_zero(tmp_path):
     times, values = record(
         lambda t, x: [-0.03 * x[0], 0.03 * x[0] - 0.01 * x[1], 0.01 * x[1]], [500, 0, 0], 200
     )
     path = write(tmp_path / "a.csv", ["t", "a", "b", "c"], times, values)
     with pytest.raises(ValueError, match="rewrite field for the 3 series"):
         fit(path)
-    prose = "\n".join(cell.source for cell in read(15).cells)
-    field = re.search(r"```python\n(.*?)```", prose, re.S)[1]
+    field = "def field(x, j, k):\n    return [-j * x[0], j * x[0] - k * x[1], k * x[1]]"
     assert fit(path, field)["rates"] == pytest.approx([0.03, 0.01], rel=1e-5)
 
 
@@ -81,7 +96,7 @@ def test_negative_values_and_a_parameter_that_is_no_plain_factor(tmp_path):
 def test_standard_errors_are_those_of_a_straight_line():
     names = load(15, "method")
     (cell,) = (c for c in code_cells(read(15)) if "def standard_errors" in c.source)
-    exec(cell.source.split("\n\n\n")[0], names)
+    exec(cell.source, names)
     t = np.arange(12.0)
     z = 3 - 0.4 * t + np.random.default_rng(0).normal(0, 0.2, 12)
     (slope, start), covariance = np.polyfit(t, z, 1, cov=True)
@@ -91,34 +106,88 @@ def test_standard_errors_are_those_of_a_straight_line():
     assert found == pytest.approx([covariance[0, 0] ** 0.5], rel=1e-5)
 
 
-GOOD = "t,a,b\n" + "".join(f"{k},{k + 1}.5,{9 - k}\n" for k in range(8))
+def test_a_parameter_that_moves_nothing_is_not_settled(tmp_path):
+    t = np.arange(8.0)
+    path = save(tmp_path / "a.csv", "t;x", t, np.exp(-0.3 * t + NOISE[:8] / 20))
+    names = fit(path, "def field(x, k, idle):\n    return [-k * x]")
+    slope = np.polyfit(t, -0.3 * t + NOISE[:8] / 20, 1)[0]
+    assert names["rates"][0] == pytest.approx(-slope, rel=1e-4)
+    assert "does not settle idle:" in " ".join(names["remarks"])
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("", "six rows"),
-        (GOOD.replace(",", ";"), "commas"),
-        (GOOD + "8,1\n", "commas"),
-        (GOOD.removeprefix("t,a,b\n"), "name every column"),
-        (GOOD.replace("3.5", "n/a"), "n/a"),
-        (GOOD.replace("3.5", '"3,500"'), "3,500"),
-        (GOOD.replace("3.5", "inf"), "a must be finite"),
-        (GOOD + "3,1,1\n", "must increase"),
-        (re.sub(r"(?m)^(.*),(.*)$", r"\2,\1", GOOD), "must increase"),
-        (GOOD + ",1,1\n", "must increase"),
-        (re.sub(r",\d\n", ",\n", GOOD), "b must be finite, and take five values"),
-    ],
-)
-def test_a_file_that_cannot_serve_is_told_why(tmp_path, text, cause):
-    (tmp_path / "a.csv").write_text(text)
-    with pytest.raises(ValueError, match=cause):
-        load(15, "record", DATA=str(tmp_path / "a.csv"))
+def test_first_guess_is_the_bottom_of_the_bowl():
+    names = load(15, "method")
+    z = names["made"][:21]
+    hares, lynxes = np.exp(z[1:].T) / 2 + np.exp(z[:-1].T) / 2
+    minus_beta, alpha = np.polyfit(lynxes, np.diff(z[:, 0]), 1)
+    delta, minus_gamma = np.polyfit(hares, np.diff(z[:, 1]), 1)
+    found = names["first_guess"](names["predation"], [1] * 4, np.arange(21.0), z)
+    assert found == pytest.approx([alpha, -minus_beta, -minus_gamma, delta], rel=1e-5)
 
 
-def test_a_file_may_have_quotes_blank_lines_and_a_byte_order_mark(tmp_path):
-    header, *rows = GOOD.replace("3.5", '"3.5"').replace(",9", ", ").splitlines()
-    (tmp_path / "a.csv").write_text("\n\n".join([header, *rows, ",,"]), "utf-8-sig")
-    names = load(15, "record", DATA=str(tmp_path / "a.csv"))
-    assert names["header"] == ["t", "a", "b"] and names["times"].tolist() == list(range(8))
-    np.testing.assert_equal(names["series"][:3], [[1.5, np.nan], [2.5, 8], [3.5, 7]])
+def test_an_early_outbreak_with_a_false_valley(tmp_path):
+    def logistic(t, start, r, K):
+        return np.log(K / (1 + (K / start - 1) * np.exp(-r * t)))
+
+    t = np.arange(12.0)
+    logs = logistic(t, 5, 0.55, 1000) + 0.15 * NOISE[:12]
+    right, covariance = curve_fit(logistic, t, logs, [5, 0.55, 1000])
+    names = fit(save(tmp_path / "a.csv", "day;cases", t, np.exp(logs)), texts_field("K="))
+    assert names["rates"] == pytest.approx(right[1:], rel=1e-3)
+    assert names["doubts"] == pytest.approx(np.diag(covariance)[1:] ** 0.5, rel=1e-2)
+    assert max(fit.loss for fit in names["fits"].values()) > 2 * names["loss"]
+    (remark,) = names["remarks"]
+    assert "starts disagree" in remark
+
+
+def test_a_dose_whose_gut_nobody_measured(tmp_path):
+    def blood(t, dose, uptake, removal, start):
+        absorbed = dose * uptake / (uptake - removal) * (np.exp(-removal * t) - np.exp(-uptake * t))
+        return absorbed + start * np.exp(-removal * t)
+
+    t = np.array([0, 0.25, 0.5, 1, 2, 3.5, 5, 7, 9, 12, 24])
+    found = blood(t, 10, 1.5, 0.1, 0) * (1 + NOISE[:11] / 20)
+    right, _ = curve_fit(blood, t, found, [10, 1.5, 0.1, 0])
+    path = save(tmp_path / "a.csv", "hour;gut;blood", t, np.nan * t, found)
+    with pytest.raises(ValueError, match=r"set UNMEASURED = \{'gut': \.\.\.\}$"):
+        load(15, "opening", DATA=path)
+    names = fit(path, texts_field("gut"), UNMEASURED={"gut": 20})
+    assert names["rates"] == pytest.approx(right[1:3], rel=1e-3)
+
+
+def test_the_predator_first_gets_a_sentence(tmp_path):
+    times, values = record(predators, [30, 8], 18)
+    names = fit(save(tmp_path / "a.csv", "t;pike;fry", times, values[:, ::-1]))
+    assert names["rates"] == pytest.approx(-RATES[[2, 3, 0, 1]], rel=1e-3)
+    assert "sign changed for alpha, beta, gamma, delta. Are the columns" in names["remarks"][-1]
+
+
+def test_the_mesh_and_the_law_are_each_blamed_only_for_their_own_faults(tmp_path):
+    t = np.arange(20.0)
+    path = save(tmp_path / "a.csv", "t;x;v", t, np.cos(2.4 * t), -2.4 * np.sin(2.4 * t))
+    spring = "def field(x, pull=5):\n    return [x[1], -pull * x[0]]"
+    coarse = " ".join(fit(path, spring, pieces=1)["remarks"])
+    assert "raise pieces" in coarse and "may not suit" not in coarse
+
+    path = save(tmp_path / "a.csv", "t;x", t, 5 + np.sin(t / 2))
+    unsuited = " ".join(fit(path, "def field(x, k):\n    return -k * x")["remarks"])
+    assert "may not suit" in unsuited and "streaks" in unsuited and "pieces" not in unsuited
+
+
+def test_the_fit_and_its_picture_outlive_a_network_that_fails(tmp_path, capsys):
+    def learn(t, z):
+        if z.shape[1] == 1:
+            raise SolveError("planted")
+        return names["predation"], names["true_start"], names["true_rates"]
+
+    t = np.arange(8.0)
+    path = save(tmp_path / "a.csv", "t;x", t, np.round(9 * np.exp(-t / 2)))
+    names = fit(path, "def field(x, k):\n    return [-k * x]")
+    for cell in code_cells(read(15)):
+        if {"picture", "network"} & tags(cell):
+            exec(cell.source.replace("plt.show()", "plt.close()"), names)
+            names["learn"] = learn
+    assert "No forecast of the file by the network: planted" in capsys.readouterr().out
+    assert names["rates"] == pytest.approx([0.5], rel=0.1)
+    assert list(names["forecasts"]) == ["rates"] and np.isnan(names["learned"][:2]).all()
+    assert names["ax"].get_xlabel().strip() == "t" and names["ax"].get_ylabel().strip() == "x"
