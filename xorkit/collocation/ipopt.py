@@ -17,7 +17,7 @@ TIGHT = {"tol": 1e-12, "bound_relax_factor": 0.0}
 # These change how each Newton step is computed, not the step. Unless MUMPS rescales the matrix
 # at every iteration, its factors fill in and a mesh of 128 elements takes many minutes.
 _LINEAR_ALGEBRA = {"mumps_scaling": 8, "mumps_pivot_order": 0}
-_AMPL_ONLY = {"halt_on_ampl_error", "maxit", "outlev", "wantsol"}
+_AMPL_ONLY = {"halt_on_ampl_error", "outlev", "wantsol"}
 _ITERATION = re.compile(r" *(\d+)r? *(-?\d\.\d+e\S+) +(\S+) ")
 _TELLING = re.compile(r"(?i)unknown|invalid|not a valid|bad char|error |can't|exception m|EXIT")
 Options = Mapping[str, float | str]

@@ -75,10 +75,13 @@ def _is_number(part: Any) -> bool:
     return not is_potentially_variable(part)
 
 
+def mentions(expression: Any, v: Any) -> bool:
+    return any(w is v for w in ex.identify_variables(expression))
+
+
 def is_linear(row: Any, v: Any) -> bool:
     """Whether the variable enters the row only as a multiple of itself."""
-    parts = [part for _, part in terms(body(row)) if part is not v]
-    return not any(w is v for part in parts for w in ex.identify_variables(part))
+    return all(part is v or not mentions(part, v) for _, part in terms(body(row)))
 
 
 def total(summands: list[tuple[float, Any]]) -> float:

@@ -8,7 +8,8 @@ import numpy as np
 import pyomo.environ as pyo
 from pyomo.common.collections import ComponentMap, ComponentSet
 
-from xorkit.collocation.rows import assign, change, clipped, evaluate, miss, terms
+from xorkit.arrays import Array
+from xorkit.collocation.rows import assign, change, clipped, evaluate, mentions, miss, terms
 from xorkit.collocation.solving.idle import Gap, Idle
 from xorkit.collocation.structure import Incidence
 
@@ -53,19 +54,19 @@ def fill(groups: list[Idle], incidence: Incidence) -> bool:
 def _fill(group: Idle, incidence: Incidence) -> bool:
     """Try the polynomials' values, then the nearest point's. If a row breaks, keep Ipopt's."""
     before = [(v, v.value) for v in group.entries]
-    spare = ComponentSet(group.spare.values())
-    allowed = [(row, 0.0 if row in spare else miss(row)) for row in group.rows]
+    equations = ComponentSet(group.outputs.values())
+    others = [(row, miss(row)) for row in group.rows if row not in equations]
     for propose in (_extended, _nearest):
         for v in group.entries:
             value = propose(group.gaps[v]) if v in group.gaps else v.value or 0.0
             if value is not None:
                 _set_within_bounds(v, value)
-        _solve_for(group.outputs, group.gaps, incidence)
-        if all(miss(row) <= old or _holds(row) for row, old in allowed):
+        solved = _solve_for(group.outputs, group.gaps, incidence)
+        if solved and all(miss(row) <= max(old, _round_off(row)) for row, old in others):
             return True
     assign(before)
-    _solve_for(group.spare, group.gaps, incidence)
-    return all(map(_holds, spare))
+    assign((v, v.value or 0.0) for v in group.spare)
+    return _solve_for(group.spare, group.gaps, incidence)
 
 
 def _set_within_bounds(v: Any, value: float) -> None:
@@ -86,31 +87,39 @@ def _size_nearby(gap: Gap | None) -> float:
     return max((abs(w.value or 0) for w in neighbours), default=0) or 1.0
 
 
-def _holds(row: Any) -> bool:
+def _round_off(row: Any) -> float:
     size = sum(abs(factor * evaluate(part)) for factor, part in terms(row.body))
-    return bool(miss(row) <= ROUND_OFF * size < np.inf)
+    return ROUND_OFF * size if np.isfinite(size) else 0.0
 
 
-def _solve_for(given_by: Any, gaps: Any, incidence: Incidence) -> None:
+def _solve_for(given_by: Any, gaps: Any, incidence: Incidence) -> bool:
     """Newton's method, on all the outputs at once since their equations may be coupled."""
     outputs, equations = list(given_by), list(given_by.values())
-    sizes = [_size_nearby(gaps.get(v)) for v in outputs]
-    number = ComponentMap((row, k) for k, row in enumerate(equations))
-    summands = [terms(row.body) for row in equations]
+    allowed = np.zeros(len(equations))
     for _ in range(NEWTON_STEPS):
-        if all(map(_holds, equations)):
-            return
         residuals = np.array([evaluate(row.body) - row.ub for row in equations])
-        slopes = np.zeros((len(equations), len(equations)))
-        for j, v in enumerate(outputs):
-            for k in (number[row] for row in incidence.uses(v) if row in number):
-                step = DIFFERENCE * max(abs(v.value or 0), sizes[j])
-                slopes[k, j] = change(summands[k], v, step) / step
-        if not (np.isfinite(residuals).all() and np.isfinite(slopes).all()):
-            return
+        allowed = np.maximum(allowed, [_round_off(row) for row in equations])
+        if (np.abs(residuals) <= allowed).all():
+            return True
         try:
-            steps = np.linalg.solve(slopes, -residuals)
+            steps = np.linalg.solve(_slopes(outputs, equations, gaps, incidence), -residuals)
         except np.linalg.LinAlgError:
-            return
+            return False
+        if not np.isfinite(steps).all():
+            return False
         for v, step in zip(outputs, steps, strict=True):
-            _set_within_bounds(v, (v.value or 0) + step)
+            _set_within_bounds(v, v.value + step)
+    return False
+
+
+def _slopes(outputs: list[Any], equations: list[Any], gaps: Any, incidence: Incidence) -> Array:
+    """The derivative of each equation by each output."""
+    number = ComponentMap((row, k) for k, row in enumerate(equations))
+    slopes = np.zeros((len(equations), len(outputs)))
+    for j, v in enumerate(outputs):
+        step = DIFFERENCE * max(abs(v.value or 0), _size_nearby(gaps.get(v)))
+        for row in incidence.uses(v):
+            if row in number:
+                own = [term for term in terms(row.body) if mentions(term[1], v)]
+                slopes[number[row], j] = change(own, v, step) / step
+    return slopes

@@ -23,6 +23,7 @@ ROUNDS = 4  # of measured sizes. A round can correct a size by about a factor of
 SHORT_RUN = 300  # iterations. A try that needs more is hopeless, unless its sizes turn out to fit.
 LONG_RUN = 3000  # Ipopt's own limit
 AGREEMENT = 1e-9  # two objectives agree if they differ by less than this share of their size
+CLEARLY = 1e-6  # better by less than this share, an answer may only be using its allowance
 EASING = 100  # by which to loosen the objective's tolerance, where round-off is in the way
 ZOOM = 1e-8  # an answer of 0 is tried again at this share of its sizes, lest it be only small
 _UNITS = (
@@ -35,12 +36,14 @@ def climb(bench: Bench, extra: Options) -> tuple[Try, bool]:
     """The try to load, and whether it has converged. The model's values are left anywhere."""
     ladder = _Ladder(bench, extra)
     for latest in ladder.rungs():
-        if latest.run.ending is Ending.TIME_LIMIT or ladder.converged():
+        if latest.run.ending is Ending.TIME_LIMIT or ladder.is_done():
             break
-    answers = ladder.converged() or [t for t in ladder.tries if t.is_answer]
+    converged = ladder.converged()
+    answers = [t for t in ladder.tries if t.is_answer]
     if not answers:
         raise ladder.error()
-    return _best(answers), bool(ladder.converged())
+    best = _best(answers + converged)
+    return best, best in converged
 
 
 class _Ladder:
@@ -49,6 +52,7 @@ class _Ladder:
         self.options = {**TIGHT, "max_iter": LONG_RUN, **extra}
         self.start: Values = [(v, v.value or 0) for v in bench.program.variables]
         self.tries: list[Try] = []
+        self.plain: Try | None = None
         self.has_run_long = False
         guessed = guess(bench.program)
         spans = [guessed.objective, *guessed.quantities]
@@ -61,7 +65,8 @@ class _Ladder:
             yield first
             if first.is_optimal and first.misfit <= NEAR_MISS:
                 yield self.follow(first)
-        yield self.attempt(self.start, None)
+        self.plain = self.attempt(self.start, None)
+        yield self.plain
         for _ in range(ROUNDS):
             lead = self.lead()
             if lead is None:
@@ -108,11 +113,10 @@ class _Ladder:
         return [t for t in self.tries if t.sizes and t not in followed and not _is_dead_end(t)]
 
     def lead(self) -> Try | None:
-        """The best answer among them, or else the latest that Ipopt liked, or else the latest."""
+        """The best that is near an optimum; else the latest that Ipopt liked; else the latest."""
         leads = self.open_leads()
-        answers = [t for t in leads if t.is_answer]
-        if answers:
-            return _best(answers)
+        if stopped := [t for t in leads if _is_near_an_optimum(t)]:
+            return _best(stopped)
         return max(reversed(leads), key=lambda t: t.run.succeeded, default=None)
 
     def converged(self) -> list[Try]:
@@ -122,6 +126,12 @@ class _Ladder:
             if child.parent and _agree(child.parent, child):
                 confirmed += [child.parent, child]
         return [t for t in self.tries if t.is_optimal and t in confirmed]
+
+    def is_done(self) -> bool:
+        """Whether a try has converged, and none that is yet to be followed is clearly better."""
+        converged = self.converged()
+        rivals = [t for t in self.open_leads() if _is_near_an_optimum(t)]
+        return bool(converged) and _best(rivals + converged) in converged
 
     def error(self) -> SolveError:
         last = self.tries[-1]
@@ -133,11 +143,14 @@ class _Ladder:
         if len(infeasible) > 1 and not any(t.is_feasible for t in self.tries):
             return infeasible[-1].run.error(advice)
         failed = [t for t in self.tries if not t.run.succeeded and t not in infeasible]
-        if failed:
-            return max(failed, key=lambda t: t.run.ending is Ending.ITERATION_LIMIT).run.error(
-                advice
-            )
+        if failed:  # the most telling had sizes that fitted, or else none of ours
+            return max(failed, key=lambda t: (t.sizes_fit, t is self.plain)).run.error(advice)
         return SolveError(f"the solver found no point that meets the constraints{_UNITS}")
+
+
+def _is_near_an_optimum(found: Try) -> bool:
+    """Feasible, and no further to go, whatever Ipopt called it."""
+    return found.is_answer or (found.is_feasible and found.is_settled)
 
 
 def _is_blank(found: Try) -> bool:
@@ -171,7 +184,7 @@ def _best(answers: list[Try]) -> Try:
     """The latest, unless an earlier one is clearly better."""
     best = answers[-1]
     for answer in reversed(answers):
-        size = best.sizes.objective if best.sizes else 0
-        if answer.objective < best.objective - 1e3 * AGREEMENT * size:
+        size = max(t.sizes.objective for t in (best, answer) if t.sizes)
+        if answer.objective < best.objective - CLEARLY * size:
             best = answer
     return best

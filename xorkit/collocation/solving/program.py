@@ -16,6 +16,7 @@ from xorkit.collocation.rows import body, change, miss, terms, total
 from xorkit.collocation.structure import Incidence, bundles, derivatives
 
 SAMPLES = 7  # rows of a family, and entries of a quantity in a row, that stand for the others
+WIDE = 30  # with more variables than this in one term, to move each would take quadratic time
 STEP = 0.1  # a quantity is moved by this share of its size, to stay where its rows are defined
 
 
@@ -62,7 +63,7 @@ class Family:
             for term in terms(body(row)):
                 free = list(identify_variables(term[1], include_fixed=False))
                 self.free_terms += [term] if free else []
-                for v in free:
+                for v in spread(free) if len(free) > WIDE else free:
                     mentions[number[v]].setdefault(v, []).append(term)
             for q, entries in mentions.items():
                 self.probes[q] += spread(list(entries.items()))

@@ -9,14 +9,14 @@ takes the size at which it would matter.
 """
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from xorkit.arrays import Array
 from xorkit.collocation.rows import assign, clipped, kept
-from xorkit.collocation.solving.program import Family, Link, Program
+from xorkit.collocation.solving.program import WIDE, Family, Link, Program
 
 # Where a bound just touches the optimum, Ipopt leaves about the root of its tolerance, times the
 # size that it was given. Below this share of that size, or of a row, a value may be such noise.
@@ -26,6 +26,7 @@ NO_COST = 1e-14
 STANDS_STILL = 1e-9  # a path whose range is less than this share of its size
 TINY_GUESS = 1e-2  # a first guess below this often means no more than "not quite 0"
 DECADES = 40  # how far, either way, to look for the size at which a quantity matters
+Proposer = Callable[[Family | Link, int, float], float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +90,8 @@ def _size(relation: Family | Link, sizes: Array) -> float:
 
 def _doubtful(program: Program, values: Array, used: Sizes) -> set[int]:
     """The quantities that may be noise: tiny beside the size they had, or in each of their rows."""
-    heard, mentioned = set(), set()
+    heard: set[int] = set()
+    mentioned: set[int] = set()
     for family in program.own:
         moves = {q: family.moved_by(q, values[q]) for q in family.quantities}
         loudest = max(moves.values(), default=0)
@@ -108,16 +110,13 @@ def _doubtful(program: Program, values: Array, used: Sizes) -> set[int]:
 def _resolved(program: Program, values: Array, doubtful: set[int], used: Sizes) -> Sizes:
     with kept(v for q in doubtful for v in program.quantities[q].free):
         search = _Search(program, values, doubtful, used.quantities)
-        search.spread(search.value_if_it_matters, trusted=True)
-        search.spread(search.size_that_would_matter)
-        objective = program.objective
-        is_blank = bool(objective and objective.quantities and not search.goal(objective))
-        while search.unknown:
-            search.assume_one()
-            search.spread(search.size_that_would_matter)
+        search.trust()
+        search.infer()
+        is_blank = search.goals.get(program.objective) == 0
+        search.assume()
     quantities = search.sizes
     rows = np.array([_size(family, quantities) for family in program.families])
-    objective_size = _size(objective, quantities) if objective else 0.0
+    objective_size = _size(program.objective, quantities) if program.objective else 0.0
     rows = np.where(rows > 0, rows, used.rows)
     return Sizes(quantities, rows, objective_size or used.objective, is_blank)
 
@@ -136,41 +135,65 @@ class _Search:
         for relation in program.relations:
             for q in relation.quantities:
                 self.relations_of[q].append(relation)
-        self.demands = {relation: relation.demand() for relation in self._around(self.unknown)}
-        self.assumed: list[int] = []
+        # A relation's goal is its size as far as that is known. To matter is to match it.
+        self.goals: dict[Family | Link | None, float] = {
+            relation: max(relation.demand(), _size(relation, self.sizes))
+            for relation in self._around(unknown)
+        }
 
-    def _around(self, quantities: set[int] | list[int]) -> list[Family | Link]:
+    def _around(self, quantities: Iterable[int]) -> list[Family | Link]:
         return list(dict.fromkeys(r for q in sorted(quantities) for r in self.relations_of[q]))
 
-    def goal(self, relation: Family | Link) -> float:
-        """The relation's size as far as it is known: what an unknown must match, to matter."""
-        return max(self.demands.get(relation, 0.0), _size(relation, self.sizes))
+    def trust(self) -> None:
+        """Accept the values that matter, and put them back."""
+        self._spread(self._value_if_it_matters, self._around(self.unknown), restore=True)
 
-    def spread(
-        self, propose: Callable[[Family | Link, int, float], float], trusted: bool = False
-    ) -> None:
+    def infer(self) -> None:
+        """Give the others the sizes at which they would matter."""
+        waiting = set(self.unknown)
+        self._spread(self._size_that_would_matter, self._around(self.unknown))
+        # In a product such as k y, neither matters while the other is 0. So let one be something.
+        for q in waiting - self.unknown if self.unknown else ():
+            assign((v, clipped(self.sizes[q], v)) for v, _ in self.held[q])
+        self._spread(self._size_that_would_matter, self._around(self.unknown))
+
+    def assume(self) -> None:
+        """Where nothing sizes them, let the most tightly bounded keep its old size, and go on."""
+        for q in sorted(self.unknown, key=lambda q: (self.program.quantities[q].ceiling, q)):
+            if q in self.unknown:
+                self._spread(self._size_that_would_matter, self._adopt({q: self.fallback[q]}))
+
+    def _spread(self, propose: Proposer, front: list[Family | Link], restore: bool = False) -> None:
         """In waves, give each unknown the least size that any of its relations proposes."""
-        front = self._around(self.assumed[-1:] or self.unknown)
         while front:
-            proposals: dict[int, list[float]] = defaultdict(list)
+            found: dict[int, float] = {}
             for relation in front:
-                wanted = self.unknown.intersection(relation.quantities)
-                goal = self.goal(relation) if wanted else 0
-                for q in wanted if goal else ():
+                goal = self.goals[relation]
+                for q in self.unknown.intersection(relation.quantities) if goal else ():
                     if size := propose(relation, q, goal):
-                        proposals[q].append(size)
-            for q, found in proposals.items():
-                self.sizes[q] = min(found)
-                self.unknown.remove(q)
-                if trusted:
-                    assign(self.held[q])
-            front = self._around(list(proposals))
+                        found[q] = min(size, found.get(q, size))
+            for q in found if restore else ():
+                assign(self.held[q])
+            front = self._adopt(found)
 
-    def value_if_it_matters(self, relation: Family | Link, q: int, goal: float) -> float:
+    def _adopt(self, found: dict[int, float]) -> list[Family | Link]:
+        """Take these sizes as known, and return the relations that are worth another look."""
+        front = {}
+        for q, size in found.items():
+            self.sizes[q] = size
+            self.unknown.remove(q)
+            for relation in self.relations_of[q]:
+                had_a_goal = self.goals[relation] > 0
+                self.goals[relation] = max(self.goals[relation], relation.moved_by(q, size))
+                if not had_a_goal or len(relation.quantities) <= WIDE:
+                    front[relation] = None
+        return list(front)
+
+    def _value_if_it_matters(self, relation: Family | Link, q: int, goal: float) -> float:
         value = float(self.values[q])
         return value if value and relation.moved_by(q, value) >= NOISE * goal else 0.0
 
-    def size_that_would_matter(self, relation: Family | Link, q: int, goal: float) -> float:
+    def _size_that_would_matter(self, relation: Family | Link, q: int, goal: float) -> float:
         """Within a factor of about three, or 0 if no size within its bounds would matter."""
 
         def matters(size: float) -> bool:
@@ -190,10 +213,3 @@ class _Search:
             if matters(size):
                 return min(size, ceiling)
         return 0.0
-
-    def assume_one(self) -> None:
-        """Nothing sizes the rest, so one keeps the size that it had: the most tightly bounded."""
-        q = min(self.unknown, key=lambda q: (self.program.quantities[q].ceiling, q))
-        self.sizes[q] = self.fallback[q]
-        self.unknown.remove(q)
-        self.assumed.append(q)

@@ -67,8 +67,11 @@ def solve(
 
 
 def _named(options: Options | None) -> dict[str, float | str]:
-    """Pyomo marks an option that must go in a file with OF_. Here they all do."""
-    return {name.removeprefix("OF_"): value for name, value in (options or {}).items()}
+    """By Ipopt's own names: without Pyomo's prefix for a file's options, or AMPL's alias."""
+    named = {name.removeprefix("OF_"): value for name, value in (options or {}).items()}
+    if "maxit" in named:
+        named.setdefault("max_iter", named.pop("maxit"))
+    return named
 
 
 def _require_within(bounds: list[Setting], point: Point, program: Program, idle: Any) -> None:
