@@ -61,9 +61,11 @@ class Report:
 
 def failed_checks(report: Report) -> list[str]:
     """A clause for each check that keeps a report from being verified."""
-    gap = abs(report.objective / report.lower_bound - 1)
+    gap = report.objective / report.lower_bound - 1
+    if report.exact_objective is None:  # stored by an early release, which had only a lower bound
+        gap = min(gap, 0)
     checks = [
-        ("J misses the closed form by", gap, 1e-3, ".2%"),
+        ("J misses the closed form by", abs(gap), 1e-3, ".2%"),
         ("a margin falls short of 1 by", 1 - report.min_margin, 1e-3, ".3g"),
         ("the true flow leaves the logits by", report.reintegration_error, 1e-3, ".3g"),
         ("the inputs drift by", report.input_drift, 1e-3, ".3g"),
