@@ -64,7 +64,7 @@ def test_the_gains_over_guessing_are_as_chapter_12_and_the_readme_say():
     assert not clearly_cheaper(xor["standard"], xor["random"])
     assert not clearly_cheaper(xor["random"], xor["standard"])
     assert clearly_cheaper(xor["tuned"], xor["random"])
-    assert round(xor["random"]["ert"] / xor["tuned"]["ert"]) in (2, 3)
+    assert round(xor["random"]["ert"] / xor["tuned"]["ert"]) == 2
     assert 40 < parity["random"]["ert"] / parity["tuned"]["ert"] < 60
     most_genes = max(hidden * (bits + 2) + 1 for bits, hidden in steps)
     assert f"we tried up to {most_genes})" in prose(ROOT / "book/closing.md")
