@@ -1,7 +1,7 @@
 """A program written against any release keeps working.
 
 Each surface-COMMIT.json gives the public names of that release, and their parameters: * marks a
-keyword, and = a default.
+keyword, and = a default. keep.py writes it.
 """
 
 import inspect
@@ -20,7 +20,7 @@ CHAPTERS = (
     "01-the-problem 02-least-energy 03-collocation 04-trusting-the-solver 05-evolving-nine-weights "
     "06-the-best-network 07-a-hundred-runs 08-trading-places 09-learning-the-field "
     "10-your-own-data 11-why-not-backpropagation 12-no-gradient 13-proof-by-cases "
-    "14-your-own-problem"
+    "14-your-own-problem 15-a-record-in-time"
 )
 
 
@@ -62,7 +62,7 @@ def test_every_flag_is_taken(line):
             "control --elements 2",
             "solved objective exact_objective lower_bound accuracy min_margin max_weight "
             "logit_error weight_error reintegration_error input_drift link_error overshoot "
-            "multipliers notes verified",
+            "multipliers notes verified relative_overshoot",
         ),
         (
             "evolve --budget 5",
