@@ -31,7 +31,8 @@ def either(name, v):
 
 def transcribe(case, breaks):
     stated, m = case.stated, pyo.ConcreteModel()
-    states, controls = range(len(stated.start)), range(len(case.controls))
+    first = stated.start(case.parameters) if callable(stated.start) else stated.start
+    states, controls = range(len(first)), range(len(case.controls))
     m.t = ContinuousSet(bounds=(0, case.span))
     m.x = pyo.Var(states, m.t)
     m.u = pyo.Var(controls, m.t, initialize=lambda m, j, t: case.controls[j])
@@ -42,7 +43,7 @@ def transcribe(case, breaks):
     discretize(m, Mesh("radau", case.elements, 4, breaks), constant=[m.u] * case.held)
     for t in m.t:
         x, u = [m.x[i, t] for i in states], [m.u[j, t] for j in controls]
-        for v, guess in zip(x, case.path(t) if case.path else stated.start, strict=True):
+        for v, guess in zip(x, case.path(t) if case.path else first, strict=True):
             v.value = guess
         for v, pair in zip(u, stated.bounds or (), strict=False):
             v.bounds = pair
@@ -52,8 +53,10 @@ def transcribe(case, breaks):
             m.rows.add(limit <= 0)
     for end in stated.ends(x, p) if stated.ends else ():
         m.rows.add(end == 0)
-    for i, value in enumerate(stated.start):
-        if value is not None:
+    for i, value in enumerate(stated.start(p) if callable(stated.start) else stated.start):
+        if pyo.is_variable_type(value):
+            m.rows.add(m.x[i, 0] == value)
+        elif value is not None:
             m.x[i, 0].fix(value)
     m.objective = pyo.Objective(expr=stated.cost(x, p))
     solve(m, {"tol": 1e-10, "bound_relax_factor": 0})
@@ -251,3 +254,56 @@ def saddle():
         bounds=[(-1, 1)],
     )
     return Case(stated, [0], 4, span=4)
+
+
+def cycle(pinned=None, closed=True):
+    """Follow sin t round a cycle that repeats. The least is 2π/3, from a start of 2."""
+
+    def ends(x, p):
+        return [x[0] - p[0]] * closed + ([p[0] - pinned] if pinned else [])
+
+    stated = Statement(
+        lambda p: [p[0], 0],
+        lambda t, x, u, p: [u[0], (x[0] - 2 - np.sin(t)) ** 2 + 2 * u[0] ** 2],
+        lambda x, p: x[1],
+        ends,
+    )
+    return Case(stated, [0], 12, span=2 * np.pi, parameters=[1])
+
+
+def tariff(rise=3):
+    """The price doubles at an element's end. The least is −rise (10 − rise) / 20."""
+    stated = Statement(
+        [0, 0],
+        lambda t, x, u, p: [u[0], u[0] ** 2 / 2 + (1 if t <= rise else 2) * u[0]],
+        lambda x, p: x[1],
+        ends=lambda x, p: [x[0]],
+    )
+    return Case(stated, [0], 2, span=10, breaks=(3, 3.5))
+
+
+def upright(gravity=20, most=5):
+    """A pendulum that is balanced for eight seconds."""
+
+    def slope(t, x, u, p):
+        return x[1], gravity * x[0] + 4 * u[0], 100 * x[0] ** 2 + x[1] ** 2 + u[0] ** 2
+
+    stated = Statement([0.1, 0, 0], slope, lambda x, p: x[2], bounds=[(-most, most)])
+    return Case(stated, [0], 12, span=8, breaks=tuple(np.geomspace(0.02, 1.5, 14)))
+
+
+def tank(most=2000, heater=False):
+    """A pump fills a tank while water is cheap. A heater, if there is one, is another matter."""
+
+    def slope(t, x, u, p):
+        bill = (2 + np.cos(t)) * (300 + u[0] + u[0] ** 2 / 1e4)
+        return u[0], bill / 1e3 + ((u[1] - np.sin(3 * t)) ** 2 if heater else 0)
+
+    stated = Statement(
+        [0, 0],
+        slope,
+        lambda x, p: x[1],
+        ends=lambda x, p: [x[0]],
+        bounds=[(-most, most)] + [(None, None)] * heater,
+    )
+    return Case(stated, [0] * (1 + heater), 24, span=2 * np.pi)

@@ -1,16 +1,20 @@
 """The judge passes right answers, fails planted slips, and says what it cannot judge."""
 
 import math
+import pickle
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.optimize import OptimizeResult
+from numpy.polynomial.legendre import legfit
+from scipy.linalg import solve_continuous_are
+from scipy.optimize import OptimizeResult, linprog
 from stated_problems import (
     bounce,
     charge,
     coasting,
     constant_states,
+    cycle,
     dash,
     faint,
     flat_out,
@@ -21,10 +25,13 @@ from stated_problems import (
     solved,
     stiff,
     swing,
+    tank,
+    tariff,
     tracking,
+    upright,
 )
 
-from xorkit.collocation import Piecewise, Statement, judge
+from xorkit.collocation import Findings, Piecewise, Statement, judge
 
 FIGURES = ("miss", "cost", "ends", "limits", "gain")
 RIGHT = [
@@ -43,22 +50,26 @@ RIGHT = [
     (saddle, {}, 0),
     (coasting, {}, 0),
     (faint, {}, 1),
+    (cycle, {}, math.pi * 2 / 3),
+    (tariff, {}, -1.05),
 ]
 SLIPS = [
     (bounce, {"wall": 0.1101}, "limits", "Limit 0 is passed, most at t = 0."),
-    (bounce, {"wall": 0.1099}, "gain", "through limit 0"),
+    (bounce, {"wall": 0.1099}, "gain", "limit 0, which the answer keeps below -0.0001"),
     (bounce, {"speed": -0.999}, "ends", "End 1"),
-    (bounce, {"half": 0.501}, "miss", "State 2 strays, most at t = 1."),
-    (swing, {"speed": None}, "miss", "the start"),
+    (bounce, {"speed": -1.001}, "ends", "End 1"),
+    (bounce, {"half": 0.501}, "miss", "State 2 strays"),
+    (swing, {"speed": None}, "miss", "State 1 is wrong at the start"),
     (swing, {"ends": 1}, "ends", "End 1"),
     (swing, {"gravity": 1.001}, "miss", "the dynamics"),
-    (swing, {"torque": 0.49}, "gain", "through control 0"),
+    (swing, {"torque": 0.49}, "gain", "control 0, which the answer keeps"),
     (swing, {"torque": 0.51}, "miss", "passes its bounds"),
     (charge, {"hottest": 313.2}, "limits", "Limit 1"),
-    (charge, {"volts": 4.19}, "gain", "too tight"),
+    (charge, {"volts": 4.19}, "gain", "limit 0, which"),
+    (charge, {"hottest": 312}, "gain", "limit 1, which the answer keeps below"),
     (charge, {"price": -0.02}, "cost", "a slip in the cost"),
-    (charge, {"seconds": 850}, "gain", "a fixed time"),
-    (dash, {"brake": 0.99}, "gain", "too tight"),
+    (charge, {"seconds": 850}, "gain", "parameter 0, which the answer leaves at 850."),
+    (dash, {"brake": 0.99}, "gain", "control 0, which the answer keeps above -0.99."),
     (rocket, {"held": False}, "miss", "chatters"),
     (rocket, {"drag": 313}, "miss", "the dynamics"),
     (rocket, {"dry": 0.601}, "ends", "End 0"),
@@ -66,11 +77,16 @@ SLIPS = [
     (stiff, {"drain": 1.01}, "miss", "the dynamics"),
     (tracking, {"reach": 0.95}, "gain", "too tight"),
     (constant_states, {"mass": 2.01}, "miss", "State 1"),
-    (constant_states, {"stay": 0.01}, "miss", "State 2 strays, most at t = 0."),
+    (constant_states, {"stay": 0.01}, "miss", "State 2 is wrong at the start"),
     (idle, {"least": 0.01}, "gain", "through control 1"),
     (faint, {"weight": 1.001}, "cost", "a slip in the cost"),
     (flat_out, {"most": 0.999}, "gain", "through limit 0"),
     (flat_out, {"most": 1.001}, "limits", "Limit 0"),
+    (cycle, {"pinned": 0.5}, "gain", "parameter 0, which the answer leaves at 0.5."),
+    (cycle, {"pinned": 0.5, "closed": False}, "ends", "End 0"),
+    (tariff, {"rise": 3.5}, "miss", "State 1 strays, most at t = 3.5."),
+    (upright, {"gravity": 19.9}, "miss", "State 1 strays"),
+    (upright, {"most": 0.8}, "gain", "control 0, which the answer keeps above -0.8"),
 ]
 
 
@@ -107,6 +123,158 @@ def test_the_gain_is_what_moving_the_limit_would_save():
 def test_a_held_control_is_judged_among_held_controls():
     answer = solved(regulator, held=True)
     assert answer[2] > 1.003 * math.tanh(1) and judge(regulator().stated, *answer).passed
+
+
+@pytest.mark.parametrize("most", [2, 0.02, 0.002])
+@pytest.mark.parametrize("heater", [False, True], ids=["alone", "beside a sound control"])
+def test_a_bound_typed_in_a_larger_unit(most, heater):
+    """The pump may move 2,000 litres an hour. The smaller it is typed, the less a nudge gains."""
+    found = judge(tank(heater=heater).stated, *solved(tank, most=most, heater=heater))
+    assert found.gain > 4e-4 and max(found.blame) < found.gain
+    assert "control 0, which the answer keeps" in found.notes[0] and f"{most}" in found.notes[0]
+
+
+def test_two_controls_that_were_shrunk_and_can_only_move_together():
+    stated = Statement(
+        [0, 0],
+        lambda t, x, u, p: [u[0] - u[1], 1000 + u[0] - 2 * u[1]],
+        lambda x, p: x[1],
+        limits=lambda t, x, u, p: [u[0] - u[1], u[1] - u[0]],
+        bounds=[(0, 1000)] * 2,
+    )
+    found = judge(stated, line([0, 0], [0, 999]), line([1, 1], [1, 1]), 999)
+    assert found.gain > 4e-4
+
+
+@pytest.mark.parametrize(
+    ("curved", "passes"),
+    [(None, False), *((name, True) for name in ("slope", "cost", "ends", "limits", "start"))],
+)
+def test_a_long_step_pays_for_its_curvature(curved, passes):
+    """At p = 1 the cost falls by a millionth of its size for each unit of p, until it curves."""
+
+    def bend(name, p):
+        return (p[0] - 1) ** 2 * (curved == name)
+
+    stated = Statement(
+        lambda p: [bend("start", p)],
+        lambda t, x, u, p: [1e6 - p[0] + bend("slope", p) + p[1] + p[2]],
+        lambda x, p: x[0] + bend("cost", p),
+        ends=lambda x, p: [p[1] - 1e3 - bend("ends", p)],
+        limits=lambda t, x, u, p: [1e7 + bend("limits", p) - p[2]],
+    )
+    total = 1e6 - 1 + 1e3 + 1e7
+    assert judge(stated, line([0], [total]), [], total, [1, 1e3, 1e7]).passed == passes
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"limits": lambda t, x, u, p: [(u[0] - 1) ** 2 - 1]},
+        {"slope": lambda t, x, u, p: [1e6 - u[0] + 0 * np.sqrt(2 - u[0])]},
+    ],
+    ids=["a limit that is flat here", "the edge of the slope's domain"],
+)
+def test_a_long_step_does_not_go_where_it_may_not(change):
+    stated = Statement([0], lambda t, x, u, p: [1e6 - u[0]], lambda x, p: x[0])
+    answer = line([0], [1e6 - 1]), line([1], [1]), 1e6 - 1
+    assert not judge(stated, *answer) and judge(replace(stated, **change), *answer)
+
+
+def test_an_unstable_plant_passes_with_a_warning():
+    """The least cost is x₀ᵀPx₀, by Riccati's equation. Errors grow by e³⁵."""
+    riccati = solve_continuous_are([[0, 1], [20, 0]], [[0], [4]], np.diag([100, 1]), 1)
+    answer = solved(upright)
+    found = judge(upright().stated, *answer)
+    assert answer[2] == pytest.approx(riccati[0, 0] / 100, rel=1e-6)
+    assert found.passed and "cannot be flown blind" in found.notes[0]
+
+
+def test_growth_that_overflows_is_still_a_warning():
+    stated = Statement([0, 0], lambda t, x, u, p: [800 * x[0], u[0] ** 2], lambda x, p: x[1])
+    rest = Piecewise(np.linspace(0, 1, 201), np.zeros((200, 1, 2)))
+    found = judge(stated, rest, line([0], [0]), 0)
+    assert found.passed and "cannot be flown blind" in found.notes[0]
+
+
+def line(first, last):
+    first, last = np.array(first, float), np.array(last, float)
+    return Piecewise(np.array([0.0, 1]), np.array([[(last + first) / 2, (last - first) / 2]]))
+
+
+def fitted(path, elements):
+    """A function of the time from 0 to 1, as the solver's states."""
+    ends, nodes = np.linspace(0, 1, elements + 1), np.cos(np.linspace(0, np.pi, 7))
+    times = ends[:-1, None] + (nodes + 1) / 2 / elements
+    return Piecewise(ends, np.array([legfit(nodes, np.transpose(path(t)), 6) for t in times]))
+
+
+def coast(slope, start, states):
+    """The findings on states that no control moves."""
+    return judge(Statement(start, slope, lambda x, p: 0), states, line([1], [1]), 0)
+
+
+def test_a_phase_that_slips_a_little_at_each_turn():
+    """The defects turn with the state and cancel in a plain sum, but the phase is out by 0.003."""
+    states = fitted(lambda t: [np.cos(60.003 * t), np.sin(60.003 * t)], 60)
+    found = coast(lambda t, x, u, p: [-60 * x[1], 60 * x[0]], [1, 0], states)
+    assert found.miss == pytest.approx(0.003 / 2, rel=0.05)
+
+
+def test_a_rate_that_is_slightly_wrong_everywhere_on_an_unstable_plant():
+    found = coast(lambda t, x, u, p: [1.001 + 20 * (x[0] - t)], [0], fitted(lambda t: [t], 60))
+    assert found.miss == pytest.approx(1e-3, rel=0.2) and max(found.blame) < 3e-5
+
+
+def test_states_that_jump_between_elements():
+    jump = Piecewise(np.array([0, 0.5, 1]), np.array([[[0.25], [0.25]], [[0.85], [0.25]]]))
+    found = coast(lambda t, x, u, p: [1], [0], jump)
+    assert found.blame == pytest.approx([0.1 / 1.1, 0], abs=1e-9)
+
+
+def test_a_short_pulse_that_the_solver_did_not_see():
+    found = coast(lambda t, x, u, p: [1 + (0.503 < t < 0.507)], [0], fitted(lambda t: [t], 30))
+    assert found.miss == pytest.approx(0.004) and np.argmax(found.blame) == 15
+
+
+def test_the_blame_lies_with_the_elements_at_fault():
+    def blamed(problem, **slip):
+        x, *rest = solved(problem, **slip)
+        worst = np.argmax(judge(problem().stated, x, *rest).blame)
+        return x.ends[worst : worst + 2]
+
+    assert blamed(tariff, rise=3.5) == pytest.approx([3, 3.5])
+    assert blamed(constant_states, stay=0.01)[0] == 0
+    assert blamed(bounce, speed=-0.999)[1] == 1
+    for wall in (0.1099, 0.1101):
+        assert 0.2 < blamed(bounce, wall=wall).mean() < 0.8, "the mass is not at the wall"
+
+
+@pytest.mark.parametrize(("base", "words"), [(5, "control 1, near t = 0.85."), (0, "state 0")])
+def test_a_gain_with_no_one_cause_names_its_largest_part(base, words):
+    """Control 1 should be 1 until t = 0.9. With no base to the cost, the cost's own reach binds."""
+
+    def slope(t, x, u, p):
+        return [base + (u[0] - 1) ** 2 + (u[1] - 1 - (t > 0.9)) ** 2]
+
+    cost = fitted(lambda t: [(base + 0.01) * t], 10)
+    found = judge(Statement([0], slope, lambda x, p: x[0]), cost, line([1, 1], [1, 2]), 0)
+    assert words in found.notes[-1]
+
+
+def test_a_stiff_state_that_the_mesh_does_not_follow_gets_its_figure():
+    """Each element opens with a transient, which costs the integrator hundreds of steps."""
+    found = coast(lambda t, x, u, p: [1e7 * (t + 0.01 - x[0])], [0], fitted(lambda t: [t], 200))
+    assert found.miss > 0.009
+
+
+def test_findings_of_an_earlier_release():
+    made = Findings(0, 0, 0, 0, 1, ("a note",))
+    stored = replace(made)
+    del vars(stored)["blame"]  # as it was pickled before it had that field
+    for found in (made, pickle.loads(pickle.dumps(stored))):
+        assert found == made and found.blame == () and hash(found) == hash(made)
+        assert str(found).endswith("gain 1e+00.\na note") and "a note" in repr(found)
 
 
 def moved(path, factor, shift=0, clock=1):
@@ -217,11 +385,25 @@ def test_separate_variables_and_functions_that_take_only_numbers():
 def test_what_cannot_be_judged_fails_and_says_so(change):
     found = judge(replace(regulator().stated, **change), *solved(regulator))
     assert not found.passed and "cannot be judged" in str(found)
+    assert len(found.blame) == 4 and np.isfinite(found.blame).all()
+
+
+def test_an_element_that_cannot_be_integrated_takes_the_blame():
+    found = coast(lambda t, x, u, p: [np.sqrt(0.6 - t)], [0], fitted(lambda t: [t], 4))
+    assert found.blame == (0, 0, 1, 0) and "near t = 0.6" in found.notes[0]
+
+
+def test_a_linear_program_that_one_method_gives_up_goes_to_another(monkeypatch):
+    def moody(*program, method):
+        return OptimizeResult(success=False) if "ipm" in method else linprog(*program, method)
+
+    monkeypatch.setattr("xorkit.collocation.judging.nudges.linprog", moody)
+    assert judge(regulator().stated, *solved(regulator)).passed
 
 
 def test_a_failed_linear_program_fails(monkeypatch):
     failure = OptimizeResult(success=False, fun=0.0)
-    monkeypatch.setattr("xorkit.collocation.gain.linprog", lambda *_: failure)
+    monkeypatch.setattr("xorkit.collocation.judging.nudges.linprog", lambda *_, **__: failure)
     found = judge(regulator().stated, *solved(regulator))
     assert not found.passed and found.notes[0].startswith("gain: This cannot be judged")
 
@@ -231,10 +413,11 @@ def test_a_failed_linear_program_fails(monkeypatch):
     [
         ({"start": [1]}, "start must be 2 finite"),
         ({"start": [None, 0]}, "a free one cannot be judged"),
-        ({"slope": lambda t, x, u, p: [u[0]]}, "slope returned 1 numbers, and not 2"),
+        ({"start": lambda p: [p[0], 0]}, "start needs more .* 0 parameters"),
+        ({"slope": lambda t, x, u, p: [u[0]]}, "slope returned 1 number, and not 2"),
         ({"cost": lambda x, p: x}, "cost returned 2"),
         ({"cost": lambda x, p: p[0]}, "cost needs more .* 0 parameters"),
-        ({"bounds": [(0, 1), (0, 1)]}, "each of the 1 controls"),
+        ({"bounds": [(0, 1), (0, 1)]}, "the answer has 1"),
         ({"bounds": [(1, 0)]}, "low, high"),
         ({"bounds": [(np.nan, 0)]}, "low, high"),
     ],

@@ -1,13 +1,12 @@
 """A problem stated a second time, in NumPy, and what the judge finds when it reads an answer."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 TOLERANCE = 1e-4
 MEANINGS = {
-    "miss": "a slip in the dynamics or the start, a control that chatters or passes its bounds, "
-    "or dynamics too unstable to be judged",
+    "miss": "a slip in the dynamics, or a control that chatters or passes its bounds",
     "cost": "a slip in the cost, or a maximum that was not negated",
     "ends": "a condition forgotten or mistyped",
     "limits": "a limit forgotten or too loose",
@@ -21,6 +20,7 @@ class Statement:
 
     Each of ends(x, p) must be 0 at the last time, and each of limits(t, x, u, p) at most 0 always.
     `bounds` has a (low, high) for each control; None is no bound. x, u and p come as flat arrays.
+    `start` may be a function of p, for a start that is free or periodic.
     """
 
     start: Any
@@ -33,14 +33,19 @@ class Statement:
 
 @dataclass(frozen=True)
 class Findings:
-    """Five figures, each a share of its quantity's size, and a note on each failure. NaN fails."""
+    """Five figures, each a share of its quantity's size, and a note on each failure. NaN fails.
 
-    miss: float  # the true states, from the stated start, against the solver's
+    A note also warns of a plant so unstable that a plan which passes cannot be flown blind.
+    `blame` has the most that each element adds to any figure, in the order of the elements.
+    """
+
+    miss: float  # the solver's states against the stated start, and against the true states
     cost: float  # their stated cost against the objective
     ends: float  # the end that they miss most
     limits: float  # the limit that they pass most
-    gain: float  # what a change of 1% in controls and parameters saves, to first order
+    gain: float  # what a change of 1% in controls and parameters saves, or else a longer one
     notes: tuple[str, ...]
+    blame: tuple[float, ...] = field(default=(), repr=False)
 
     @property
     def passed(self) -> bool:

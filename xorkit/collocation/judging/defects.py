@@ -1,0 +1,61 @@
+"""How far the solver's states are from the true ones, in shares of their sizes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from xorkit.arrays import Array
+from xorkit.collocation.judging.answer import Answer
+from xorkit.collocation.judging.linear import Linear
+
+
+@dataclass(frozen=True)
+class Defects:
+    """The four ways to miss, as magnitudes, and what the dynamics do to an error."""
+
+    start: Array  # (n,) against the stated start
+    local: Array  # (elements, samples, n)
+    summed: Array  # (n,) the largest running sum: a rate that is slightly wrong everywhere
+    carried: Array  # (n,) the same, carried by the dynamics: a phase that slips a little each turn
+    growth: float  # the most by which the dynamics magnify errors that are made along the way
+
+    @property
+    def miss(self) -> float:
+        return float(np.max([self.start, self.local.max(axis=(0, 1)), self.summed, self.carried]))
+
+
+def measure(answer: Answer, linear: Linear) -> Defects:
+    n, size = answer.n, linear.size[: answer.n]
+    claimed, true = answer.z[..., :n], linear.z[..., :n]
+    start = (answer.start - claimed[0, 0]) / size
+
+    # An element must end where the next begins, or the states could jump between them unseen.
+    handed_on = np.vstack([claimed[1:, 0], claimed[-1, -1]])
+    at_ends = (true[:, -1] - handed_on) / size
+    local = np.abs(true - claimed) / size
+    local[:, -1] = np.maximum(local[:, -1], np.abs(at_ends))
+
+    summed = np.abs(np.cumsum(at_ends, axis=0)).max(axis=0)
+    error, growth = _flown_blind(answer, linear, at_ends)
+    # An unstable plant magnifies the errors of a sound answer too, so that much is forgiven.
+    carried = np.abs(error) / np.maximum(growth, 1)
+    carried[~np.isfinite(growth)] = 0
+    return Defects(
+        np.abs(start), local, summed, carried.max(axis=0), float(np.nanmax([0, *growth.flat]))
+    )
+
+
+def _flown_blind(answer: Answer, linear: Linear, defects: Array) -> tuple[Array, Array]:
+    """What the defects would come to at each element's end, were the states never put right.
+
+    Also what random errors would come to, if they had a variance of 1 in all: the growth.
+    """
+    shares = np.ptp(answer.t, axis=1) / np.ptp(answer.t)
+    error, variance = np.zeros(answer.n), np.zeros((answer.n, answer.n))
+    errors, growth = [], []
+    for carry, defect, share in zip(linear.carry, defects, shares, strict=True):
+        error = carry @ error + defect
+        variance = carry @ variance @ carry.T + share * np.eye(answer.n)
+        errors.append(error)
+        growth.append(np.sqrt(variance.diagonal()))
+    return np.array(errors), np.array(growth)
