@@ -109,6 +109,7 @@ def test_models_that_ipopt_would_misread(steering):
 
 @every_scheme
 @pytest.mark.parametrize("time", [0.666667, 2 / 3, 2 / 3 + 1e-13, 0.6667, 0.7])
+@pytest.mark.filterwarnings("ignore:the break at")
 def test_a_given_time_stays_however_near_an_element_end(steering, scheme, time):
     m = steering(times=[0, time, 2])
     assert optimum(m, Mesh(scheme, 3, 6, breaks=(0.66667,))) == pytest.approx(BEST, abs=1e-9)

@@ -49,12 +49,8 @@ def test_bounds_may_be_declared_in_time_or_set_afterwards():
     assert m.x[1].value == pytest.approx(1.5)
 
 
-def test_a_bound_that_varies_does_not_hide_a_fixed_control():
-    m = filling()
-    m.w = pyo.Var(m.t, bounds=lambda m, t: (0, 1 + t))
-    m.w.fix(1)
-    with pytest.raises(ValueError, match="w is fixed or bounded"):
-        most(m)
+def two_controls():
+    return filling(lambda m, t: m.u["a", 1, t] + m.part[t].v, times=(0, 0.5, 1))
 
 
 @pytest.mark.parametrize(
@@ -64,18 +60,74 @@ def test_a_bound_that_varies_does_not_hide_a_fixed_control():
         ("u", lambda m: [m.u["a", 1, t].fix(1) for t in (0.5, 1)]),
         ("u", lambda m: [m.u["a", 1, t].setub(1 + t) for t in m.t]),
         ("v", lambda m: m.part[:].v.fix(1)),
-        ("u", lambda m: m.u.setlb(0)),
-        ("u", lambda m: setattr(m.u["b", 2, :], "domain", pyo.NonPositiveReals)),
-        ("v", lambda m: m.part[:].v.setub(10)),
-        ("x", lambda m: m.x.setub(1)),
+        ("u", lambda m: m.u.setub(0)),
+        ("u", lambda m: setattr(m.u["a", 1, :], "domain", pyo.NonPositiveReals)),
+        ("v", lambda m: m.part[:].v.setub(4.9999)),
     ],
 )
 @pytest.mark.parametrize("scheme", ["radau", "lobatto"])
-def test_what_would_not_hold_between_is_refused(scheme, name, change):
-    m = filling(lambda m, t: m.u["a", 1, t] + m.part[t].v, times=(0, 0.5, 1))
-    change(m)
-    with pytest.raises(ValueError, match=f"{name} is fixed or bounded"):
-        most(m, scheme)
+def test_what_does_not_hold_between_is_refused_every_time(scheme, name, change):
+    change(m := two_controls())
+    with pytest.warns(UserWarning, match=f"{name} is fixed or bounded"):
+        discretize(m, Mesh(scheme, 2, 3))
+    for model, options in [(m, None), (m, {}), (m.clone(), None)]:
+        with pytest.raises(ValueError, match=f"{name} is fixed or bounded"):
+            solve(model, options)
+        assert model.x[1].value is None
+
+
+def test_a_state_that_dips_below_its_bound_between_the_given_times():
+    m = filling(lambda m, t: 2 * t - 1)
+    m.x.setlb(-0.1)
+    with pytest.warns(UserWarning), pytest.raises(ValueError, match=r"answer has x\[0.\d+\] = -0"):
+        most(m)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "total"),
+    [
+        (lambda m: m.x.setlb(0), lambda m: None, 10),
+        (lambda m: setattr(m.x, "domain", pyo.NonNegativeReals), lambda m: None, 10),
+        (lambda m: m.u.setlb(0), lambda m: None, 10),
+        (lambda m: m.u["b", 2, :].fix(1), lambda m: None, 10),
+        (lambda m: m.u.fix(1), lambda m: m.u.fix(1), 6),
+        (lambda m: m.u.setub(1), lambda m: m.u.setub(2), 7),
+    ],
+)
+def test_what_holds_anyway_or_is_set_again_is_solved(before, after, total):
+    before(m := two_controls())
+    with pytest.warns(UserWarning, match="fixed or bounded"):
+        discretize(m, Mesh("radau", 2, 3))
+    after(m)
+    assert solve(m).converged and m.objective() == pytest.approx(total)
+
+
+def test_a_held_control_is_still_a_control():
+    m = two_controls()
+    m.u.fix(1)
+    with pytest.warns(UserWarning), pytest.raises(ValueError, match="u is fixed or bounded"):
+        most(m, constant=m.u)
+
+
+def test_an_output_may_be_fixed_at_both_ends():
+    m = filling()
+    m.x[0].unfix()
+    m.y = pyo.Var(m.t)
+    m.output = pyo.Constraint(m.t, rule=lambda m, t: m.y[t] == 2 * m.x[t])
+    m.y[0].fix(0), m.y[1].fix(3)
+    with pytest.warns(UserWarning):
+        assert most(m) == pytest.approx(1.5)
+
+
+def test_a_block_that_is_switched_off():
+    m = filling()
+    m.spare = pyo.Block()
+    m.spare.y = pyo.Var(m.t)
+    m.spare.dy = DerivativeVar(m.spare.y)
+    m.spare.rise = pyo.Constraint(m.t, rule=lambda b, t: b.dy[t] == 1)
+    discretize(m, Mesh("radau", 2, 3))
+    m.spare.deactivate()
+    assert solve(m).converged and m.spare.y[1].value is None
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)
@@ -112,14 +164,47 @@ def test_an_empty_variable_and_a_parameter_that_is_filled_afterwards():
     assert m.x[1].value == pytest.approx(2)
 
 
-def test_a_table_is_refused_only_if_it_is_read_between_its_times():
-    table = {"initialize": {(7, 0): 1, (7, 1): 2}, "default": 0}
-    assert most(m := filling(**table)) == pytest.approx(5) and m.feed[7, 0.5] == 0
-    assigned = filling(lambda m, t: m.feed[7, t], initialize=0, default=0, mutable=True)
-    assigned.feed[7, 1] = 2
-    constant = filling(lambda m, t: m.feed[7, t], initialize=3, default=0)
-    for m in (filling(lambda m, t: m.feed[7, t], **table), assigned, constant):
+def fed(given, **feed):
+    times = (0, 0.25, 0.5, 0.75, 1)
+    table = {(7, t): 2 for t in times[:given]}
+    return filling(lambda m, t: m.feed[7, t], times, initialize=table, default=0, **feed)
+
+
+def test_a_table_that_is_not_read_between_its_times_is_left_alone():
+    m = filling(initialize={(7, 0): 1, (7, 1): 2}, default=0)
+    assert most(m) == pytest.approx(5) and m.feed[7, 0.5] == 0
+
+
+@pytest.mark.parametrize(("given", "mutable"), [(5, False), (4, False), (4, True), (1, True)])
+def test_a_table_that_falls_back_to_its_default_is_refused_every_time(given, mutable):
+    m = fed(given, mutable=mutable)
+    for attempt in (most, solve):
         with pytest.raises(ValueError, match="feed has values at the given times only"):
+            attempt(m)
+
+
+def test_a_table_may_be_filled_afterwards():
+    m = fed(4, mutable=True)
+    discretize(m, Mesh("radau", 2, 3))
+    m.feed.store_values({(7, t): 4 * t for t in m.t})
+    assert solve(m).converged and m.objective() == pytest.approx(2)
+
+
+@pytest.mark.parametrize("mutable", [False, True])
+@pytest.mark.parametrize("in_bounds", [False, True])
+@pytest.mark.parametrize("times", [[1], [0.5, 1]])
+def test_a_limit_at_one_time_may_be_meant_and_at_two_in_a_row_is_not(mutable, in_bounds, times):
+    table = {(7, t): 2 for t in times}
+    m = filling(times=(0, 0.5, 1), initialize=table, default=9, mutable=mutable)
+    m.cap = pyo.Var(m.t, bounds=lambda m, t: (0, m.feed[7, t] if in_bounds else 9))
+    m.below = pyo.Constraint(
+        m.t, rule=lambda m, t: m.x[t] <= (m.cap[t] if in_bounds else m.feed[7, t])
+    )
+    if len(times) == 1:
+        with pytest.warns(UserWarning, match="feed has values"):
+            assert most(m) == pytest.approx(2)
+    else:
+        with pytest.raises(ValueError, match="feed has values"):
             most(m)
 
 
@@ -135,22 +220,8 @@ def test_a_point_with_a_short_decimal_time_keeps_it():
     assert list(m.t) == [0, 0.05, 0.1, 0.15, 0.2]
 
 
-@pytest.mark.parametrize(("scheme", "t"), [("radau", 0), ("legendre", 0.5), ("legendre", 1)])
-@pytest.mark.parametrize("kind", ["equation", "limit", "fixed", "objective", "block"])
-def test_a_condition_that_binds_nothing_is_refused(scheme, t, kind):
-    m = filling(lambda m, t: m.u["a", 1, t] + m.part[t].v, times=(0, 0.5, 1))
-    u = m.part[t].v if kind == "block" else m.u["a", 1, t]
-    if kind == "fixed":
-        u.fix(0)
-    elif kind == "objective":
-        m.objective.set_value(m.x[1] - u**2)
-    else:
-        m.rest = pyo.Constraint(expr=u + m.x[t] <= 1 if kind == "limit" else u == 0)
-    with pytest.raises(ValueError, match=r"condition on (u\[|part\[).*no effect"):
-        most(m, scheme)
-
-
-def test_conditions_there_that_do_bind_are_kept():
+@pytest.mark.filterwarnings("error")
+def test_conditions_that_bind_where_the_scheme_has_no_point():
     m = filling(lambda m, t: m.u["a", 1, t] - m.x[t])
     m.x[0].unfix()
     m.steady = pyo.Constraint(expr=m.dx[0] == 0)
@@ -166,13 +237,3 @@ def test_conditions_there_that_do_bind_are_kept():
     )
     solve(m)
     assert m.x[1].value == pytest.approx(2)
-
-
-@pytest.mark.parametrize("scheme", ["legendre", "radau"])
-def test_a_control_has_its_own_value_at_every_time(steering, scheme):
-    m = steering()
-    discretize(m, Mesh(scheme, 4, 6))
-    solve(m)
-    for t in m.clock:
-        assert m.u[t].value == pytest.approx(-math.exp(t - 2) / 2, abs=1e-7)
-        assert m.dx[t].value == pytest.approx(m.u[t].value - m.x[t].value, abs=1e-7)

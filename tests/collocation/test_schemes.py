@@ -21,6 +21,7 @@ def decay(depth=1.0):
 
 @pytest.mark.parametrize("scheme", ["legendre", "radau", "lobatto"])
 @pytest.mark.parametrize(("elements", "breaks"), [(7, ()), (3, (0.1234567, 0.5, 0.7 - 1e-9))])
+@pytest.mark.filterwarnings("ignore:the break at")
 def test_solves_an_ode_between_the_points_too(scheme, elements, breaks):
     m = decay(0.7)
     discretize(m, Mesh(scheme, elements, 6, breaks))
@@ -60,6 +61,13 @@ def test_breaks_may_be_a_number_or_any_collection():
     assert {Mesh(breaks=breaks) for breaks in same} == {Mesh(breaks=(0.5,))}
     with pytest.raises(ValueError, match="must be a Mesh"):
         discretize(decay(), 8)
+
+
+def test_a_break_that_is_dropped_gets_a_warning_unless_it_is_a_twin(recwarn):
+    discretize(decay(), Mesh(elements=2, breaks=(0.3, 0.1 + 0.2, 1, 0.500001)))
+    assert not recwarn
+    with pytest.warns(UserWarning, match="break at 0.30001 is dropped.*smaller unit of time"):
+        discretize(decay(), Mesh(elements=2, breaks=(0.3, 0.30001)))
 
 
 def test_points_that_pyomo_would_merge_are_refused():

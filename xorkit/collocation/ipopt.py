@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Timer
 
-from xorkit.errors import MissingSolverError, SolveError
+from xorkit.errors import MissingSolverError
 
 # By default Ipopt widens every bound by 1e-8, and the optimum moves with them.
 TIGHT = {"tol": 1e-12, "bound_relax_factor": 0.0}
@@ -32,6 +32,15 @@ class Verdict:
     iterations: int
 
 
+@dataclass(frozen=True)
+class Log:
+    """What a run printed and, if it ended without writing a point, why."""
+
+    text: str
+    failure: str = ""
+    timed_out: bool = False
+
+
 def find_ipopt() -> str:
     """The Ipopt program: the one beside this Python, active or not, or else the one on PATH."""
     beside = [Path(sys.executable).parent, Path(sys.prefix) / "Library" / "bin"]
@@ -43,11 +52,10 @@ def find_ipopt() -> str:
     return found
 
 
-def run(folder: Path, options: Options, callback: Callback, seconds: float) -> str:
-    """Run Ipopt on folder/model.nl, and return what it printed. It writes folder/model.sol.
+def run(folder: Path, options: Options, callback: Callback, seconds: float) -> Log:
+    """Run Ipopt on folder/model.nl for at most `seconds`. It writes folder/model.sol.
 
     Pyomo's own calls cannot set its folder, where a stray ipopt.opt overrides every option.
-    Raises TimeoutError after `seconds`, and SolveError if Ipopt ends without writing a point.
     """
     flags = _write_options(folder, options)
     lines = []
@@ -67,14 +75,15 @@ def run(folder: Path, options: Options, callback: Callback, seconds: float) -> s
                 if callback and (row := _ITERATION.match(line)):
                     callback(int(row[1]), float(row[2]), float(row[3]))
             if process.wait() and not limit.is_alive():
-                raise TimeoutError
+                return Log("\n".join(lines), timed_out=True)
         finally:
             limit.cancel()
             process.kill()
+    failure = ""
     if process.returncode or not (folder / "model.sol").exists():
         reason = " ".join([line for line in lines if _TELLING.search(line)][:3] or lines[-3:])
-        raise SolveError(f"Ipopt stopped abnormally (status {process.returncode}): {reason}")
-    return "\n".join(lines)
+        failure = f"Ipopt stopped abnormally (status {process.returncode}): {reason}"
+    return Log("\n".join(lines), failure)
 
 
 def _write_options(folder: Path, options: Options) -> list[str]:

@@ -3,6 +3,7 @@
 1. The sizes guessed from the model, unless they are all near 1.
 2. Ipopt's own scaling.
 3. The sizes measured where an earlier try ended, even one that failed, for a few rounds.
+4. If there is still no answer, the first try that was cut short, in full.
 
 The ladder ends at the first answer that has converged, so a wrong guess costs only time.
 """
@@ -21,7 +22,6 @@ NEAR_ONE = 100  # within this factor of 1, Ipopt's own scaling serves
 NEAR_MISS = 5e4  # a guess that was no further off is mended before Ipopt's own scaling is tried
 ROUNDS = 4  # of measured sizes. A round can correct a size by about a factor of a million.
 SHORT_RUN = 300  # iterations. A try that needs more is hopeless, unless its sizes turn out to fit.
-LONG_RUN = 3000  # Ipopt's own limit
 AGREEMENT = 1e-9  # two objectives agree if they differ by less than this share of their size
 CLEARLY = 1e-6  # better by less than this share, an answer may only be using its allowance
 EASING = 100  # by which to loosen the objective's tolerance, where round-off is in the way
@@ -49,11 +49,11 @@ def climb(bench: Bench, extra: Options) -> tuple[Try, bool]:
 class _Ladder:
     def __init__(self, bench: Bench, extra: Options) -> None:
         self.bench = bench
-        self.options = {**TIGHT, "max_iter": LONG_RUN, **extra}
+        self.options = {**TIGHT, **extra}
         self.start: Values = [(v, v.value or 0) for v in bench.program.variables]
         self.tries: list[Try] = []
         self.plain: Try | None = None
-        self.has_run_long = False
+        self.may_run_long = "max_iter" not in extra  # a limit that is given holds for each try
         guessed = guess(bench.program)
         spans = [guessed.objective, *guessed.quantities]
         near_one = all(1 / NEAR_ONE <= size <= NEAR_ONE for size in spans)
@@ -70,8 +70,11 @@ class _Ladder:
         for _ in range(ROUNDS):
             lead = self.lead()
             if lead is None:
-                return
+                break
             yield self.follow(lead)
+        for early, sizes in [(self.tries[0], self.guessed), (self.plain, None)]:
+            if self.was_cut_short(early) and not any(t.is_answer for t in self.tries):
+                yield self.attempt_in_full(self.start, sizes)
 
     def follow(self, lead: Try) -> Try:
         """Try the sizes that were measured where it ended, and from there if that is any good."""
@@ -85,17 +88,21 @@ class _Ladder:
         return self.attempt(start, sizes, lead)
 
     def attempt(self, start: Values, sizes: Sizes | None, parent: Try | None = None) -> Try:
-        """A short run. Once in a solve, one that only lacked iterations is run again in full."""
-        limit = self.options["max_iter"]
-        is_cut = isinstance(limit, int) and limit > SHORT_RUN
-        short = {**self.options, "max_iter": SHORT_RUN} if is_cut else self.options
-        found = self.bench.attempt(start, sizes, short, parent)
-        lacked_iterations = found.run.ending is Ending.ITERATION_LIMIT and found.sizes_fit
-        if is_cut and lacked_iterations and not self.has_run_long:
-            self.has_run_long = True
-            found = self.bench.attempt(start, sizes, self.options, parent)
+        """A short run, which is made again in full if it lacked only iterations."""
+        found = self.bench.attempt(start, sizes, {"max_iter": SHORT_RUN, **self.options}, parent)
+        if self.was_cut_short(found) and found.sizes_fit:
+            return self.attempt_in_full(start, sizes, parent)
         self.tries.append(found)
         return found
+
+    def attempt_in_full(self, start: Values, sizes: Sizes | None, parent: Try | None = None) -> Try:
+        """This may happen once in a solve."""
+        self.may_run_long = False
+        self.tries.append(self.bench.attempt(start, sizes, self.options, parent))
+        return self.tries[-1]
+
+    def was_cut_short(self, found: Try) -> bool:
+        return self.may_run_long and found.run.ending is Ending.ITERATION_LIMIT
 
     def zoomed(self, values: Values, sizes: Sizes) -> tuple[Values, Sizes]:
         """A start without the noise, and sizes that are far smaller wherever nothing sets them."""
@@ -137,14 +144,16 @@ class _Ladder:
         last = self.tries[-1]
         if last.run.ending is Ending.TIME_LIMIT:
             return last.run.error()
-        well_scaled = self.guessed is None and all(t.sizes_fit for t in self.tries)
+        well_scaled = self.guessed is None and all(t.sizes_fit for t in self.tries if t.sizes)
         advice = "" if well_scaled else _UNITS
         infeasible = [t for t in self.tries if t.run.ending is Ending.INFEASIBLE]
         if len(infeasible) > 1 and not any(t.is_feasible for t in self.tries):
             return infeasible[-1].run.error(advice)
         failed = [t for t in self.tries if not t.run.succeeded and t not in infeasible]
         if failed:  # the most telling had sizes that fitted, or else none of ours
-            return max(failed, key=lambda t: (t.sizes_fit, t is self.plain)).run.error(advice)
+            return max(reversed(failed), key=lambda t: (t.sizes_fit, t is self.plain)).run.error(
+                advice
+            )
         return SolveError(f"the solver found no point that meets the constraints{_UNITS}")
 
 

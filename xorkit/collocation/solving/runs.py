@@ -1,7 +1,6 @@
 """The runs of Ipopt that make up one solve. They share a clock and a count of iterations."""
 
 import re
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from enum import Enum, auto
 from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import monotonic
 from typing import Any
 
 import pyomo.environ as pyo
@@ -55,7 +55,7 @@ class Run:
                 f"unless the problem is convex, another start may succeed ({self.message}){advice}"
             )
         if self.point is None:
-            return SolveError(self.message)
+            return SolveError(self.message + advice)
         if self.ending is Ending.ITERATION_LIMIT:
             advice = f'; to allow more, pass extra={{"max_iter": ...}}{advice}'
         return SolveError(f"the solver found no optimum ({self.message}){advice}")
@@ -67,7 +67,7 @@ class Runner:
     def __init__(self, model: Any, callback: ipopt.Callback) -> None:
         self.model, self.callback = model, callback
         self.iterations = 0
-        self.deadline = time.monotonic() + SECONDS
+        self.deadline = monotonic() + SECONDS
         objective = next(model.component_data_objects(pyo.Objective, active=True), None)
         self.sign = 1 if objective is None else int(objective.sense)
         self._last_reported = -1
@@ -77,20 +77,16 @@ class Runner:
         with TemporaryDirectory() as name, LoggingIntercept(module="pyomo"):
             folder = Path(name)
             symbols = self._write(folder, factors)
-            try:
-                log = ipopt.run(folder, options, self._report, self.deadline - time.monotonic())
-            except _CallbackFailed as failure:
-                raise failure.error from failure.error.__cause__
-            except TimeoutError:
+            log = ipopt.run(folder, options, self._report, max(self.deadline - monotonic(), 0))
+            self.iterations = max(self._last_reported, 0)
+            if log.timed_out:
                 return Run(Ending.TIME_LIMIT, f"Ipopt did not finish in {SECONDS} seconds")
-            except SolveError as error:
-                return Run(Ending.FAILED, str(error))
-            finally:
-                self.iterations = max(self._last_reported, 0)
+            if log.failure:
+                return Run(Ending.FAILED, log.failure)
             suffixes = self.model.component_objects(pyo.Suffix)
             wanted = [suffix.local_name for suffix in suffixes if suffix.import_enabled()]
             code, message, point = read_sol(folder / "model.sol", symbols, wanted)
-        return Run(_ending(code, message), message, point, *_last_figures(log))
+        return Run(_ending(code, message), message, point, *_last_figures(log.text))
 
     def _write(self, folder: Path, factors: Factors | None) -> Any:
         with ExitStack() as stack:
@@ -106,18 +102,8 @@ class Runner:
         if count <= self._last_reported:  # a later run's start, or a line that Ipopt repeats
             return
         self._last_reported = count
-        try:
-            if self.callback:  # Ipopt minimises, and reports the negative of a maximum
-                self.callback(count, self.sign * objective, violation)
-        except Exception as error:
-            raise _CallbackFailed(error) from None
-
-
-class _CallbackFailed(Exception):
-    """Carries the callback's own exception, so that it is not taken for a failure of Ipopt's."""
-
-    def __init__(self, error: Exception) -> None:
-        self.error = error
+        if self.callback:  # Ipopt minimises, and reports the negative of a maximum
+            self.callback(count, self.sign * objective, violation)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ takes the size at which it would matter.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +25,7 @@ NOISE = 1e-4
 NO_COST = 1e-14
 STANDS_STILL = 1e-9  # a path whose range is less than this share of its size
 TINY_GUESS = 1e-2  # a first guess below this often means no more than "not quite 0"
+LOOSE_BOUND = 1e6  # a bound below this may propose a size; one above often stands for "none"
 DECADES = 40  # how far, either way, to look for the size at which a quantity matters
 Proposer = Callable[[Family | Link, int, float], float]
 
@@ -42,14 +43,16 @@ class Sizes:
 
 
 def guess(program: Program) -> Sizes:
-    """Sizes from the first guess, the fixed values and the equations. They may be quite wrong."""
+    """Sizes from the first guess, fixed values, equations and bounds. They may be quite wrong."""
     with kept(program.variables):
         for quantity in program.quantities:
             vague = quantity.largest() < TINY_GUESS and not quantity.is_given
             for v in quantity.free:
                 start = 0.0 if vague else v.value or 0.0
                 v.set_value(clipped(start, v), skip_validation=True)
-        return measure(program, Sizes.ones(program))
+        ceilings = np.array([quantity.ceiling for quantity in program.quantities])
+        hints = np.where((program.largest() == 0) & (ceilings < LOOSE_BOUND), ceilings, 1.0)
+        return measure(program, replace(Sizes.ones(program), quantities=hints))
 
 
 def measure(program: Program, used: Sizes) -> Sizes:

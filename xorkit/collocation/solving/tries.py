@@ -45,7 +45,7 @@ class Try:
         return self.run.ending is Ending.OPTIMAL and self.is_feasible
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Bench:
     """What every try on one model needs."""
 
@@ -53,7 +53,6 @@ class Bench:
     runner: Runner
     idle: list[Idle]
     incidence: Incidence
-    can_fill: bool = True  # until a spare equation could not be met afterwards
 
     def attempt(
         self, start: Values, sizes: Sizes | None, options: Options, parent: Try | None = None
@@ -61,8 +60,7 @@ class Bench:
         """With no sizes, Ipopt scales the model in its own way."""
         assign(start)
         tolerance = max(float(options["tol"]), float(options["bound_relax_factor"]))
-        was_set_aside = self.can_fill
-        with set_aside(self.idle if was_set_aside else []):
+        with set_aside(self.idle):
             if sizes is None:
                 run = self.runner.run(options)
             else:
@@ -74,9 +72,7 @@ class Bench:
         assign(run.point.values())
         if not np.isfinite(self.program.largest()).all():
             return Try(run, parent)
-        is_complete = fill(self.idle, self.incidence) or not was_set_aside
-        if run.succeeded and not is_complete:
-            self.can_fill = False
+        is_complete = fill(self.idle, self.incidence)
 
         used = sizes or replace(Sizes.ones(self.program), objective=1 / run.objective_factor)
         found = measure(self.program, used)

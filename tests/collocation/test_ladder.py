@@ -1,0 +1,343 @@
+"""The default solve: a wrong guess of the sizes costs time, and never the answer."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pyomo.environ as pyo
+import pytest
+from pyomo.dae import ContinuousSet, DerivativeVar
+
+from xorkit import InfeasibleError, SolveError
+from xorkit.collocation import Mesh, discretize, rebuild, solve
+from xorkit.collocation.solving import ladder, runs
+from xorkit.collocation.solving.runs import Ending
+from xorkit.collocation.solving.sizes import Sizes
+
+
+def model(running, slope=lambda t, x, u: u, start=0, box=None, final=None, guess=0, X=1, U=1, J=1):
+    """One state and one control on t from 0 to 1, in the units X, U and J."""
+    m = pyo.ConcreteModel()
+    m.t = ContinuousSet(bounds=(0, 1))
+    m.x, m.cost = pyo.Var(m.t, initialize=guess), pyo.Var(m.t, initialize=guess)
+    m.u = pyo.Var(m.t, bounds=box and tuple(b and b * U for b in box))
+    m.dx, m.dcost = DerivativeVar(m.x), DerivativeVar(m.cost)
+
+    def at(t):
+        return t, m.x[t] / X, m.u[t] / U
+
+    m.move = pyo.Constraint(m.t, rule=lambda m, t: m.dx[t] == X * slope(*at(t)))
+    m.pay = pyo.Constraint(m.t, rule=lambda m, t: m.dcost[t] == J * running(*at(t)))
+    m.x[0].fix(start * X), m.cost[0].fix(0)
+    m.objective = pyo.Objective(expr=m.cost[1] + (J * final(m.x[1] / X) if final else 0))
+    discretize(m, Mesh("radau", 4, 4))
+    return m
+
+
+def squares(t, x, u):
+    return x**2 + u**2
+
+
+def regulator(**units):
+    """Its least cost is tanh 1. The limit never binds, but its barrier must fade."""
+    return model(squares, start=1, box=(-1, 2), **units)
+
+
+@pytest.fixture
+def made(monkeypatch):
+    """Every run of Ipopt. `made.spoil[n]` may change the result of run n."""
+
+    class Made(list):
+        spoil, options = {}, []
+
+    found, run = Made(), runs.Runner.run
+
+    def spy(self, options, factors=None):
+        result = run(self, options, factors)
+        found.options.append(options)
+        found.append(found.spoil.get(len(found), found.spoil.get("all", lambda r: r))(result))
+        return found[-1]
+
+    monkeypatch.setattr(runs.Runner, "run", spy)
+    return found
+
+
+def ending(how):
+    return lambda run: replace(run, ending=how)
+
+
+# Each has its least cost, and its control at t = 0.5.
+PROBLEMS = {
+    "regulator": ({"running": squares, "start": 1, "box": (-1, 2)}, math.tanh(1), -0.3376980),
+    "a gain that only the objective sizes": (
+        {"running": lambda t, x, u: u**2, "final": lambda x: -x, "box": (0, None)},
+        -0.25,
+        0.5,
+    ),
+    "a push that is 0 in mid course": (
+        {
+            "running": lambda t, x, u: u**2,
+            "slope": lambda t, x, u: u + math.cos(math.pi * t) + 1,
+            "final": lambda x: x**2,
+        },
+        0.5,
+        -0.5,
+    ),
+    "a cost of 0": ({"running": lambda t, x, u: (x - t) ** 2 + (u - 1) ** 2, "box": (-3, 3)}, 0, 1),
+    "an answer of 0": ({"running": squares, "box": (-1, 2)}, 0, 0),
+    "loose bounds": (
+        {"running": lambda t, x, u: u**2, "final": lambda x: (x - 1) ** 2, "box": (-1e20, 1e20)},
+        0.5,
+        0.5,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+@pytest.mark.parametrize(
+    "units",
+    [{}, {"X": 1e-9}, {"U": 1e8, "guess": 1}, {"J": 1e-9, "guess": 1e4}, {"X": 1e6, "U": 1e-4}],
+    ids=str,
+)
+def test_one_answer_in_any_units(name, units):
+    settings, least, control = PROBLEMS[name]
+    m = model(**settings, **units)
+    assert solve(m).converged
+    assert m.objective() / units.get("J", 1) == pytest.approx(least, abs=1e-8)
+    assert rebuild(m.u, m.t)(0.5) / units.get("U", 1) == pytest.approx(control, abs=3e-5)
+
+
+@pytest.mark.parametrize("name", ["regulator", "a cost of 0", "a push that is 0 in mid course"])
+def test_a_well_scaled_model_costs_one_run_with_ipopts_own_scaling(made, name):
+    solve(model(**PROBLEMS[name][0]))
+    assert len(made) == 1 and "nlp_scaling_method" not in made.options[0]
+
+
+def test_a_good_guess_costs_one_run_too(made):
+    solve(regulator(X=1e5, J=1e-6))
+    assert len(made) == 1
+
+
+def test_where_nothing_else_tells_a_bound_proposes_the_size(made):
+    m = model(lambda t, x, u: 0, box=(0, 1), final=lambda x: -x, X=1e4, U=1e4, J=1e4)
+    assert solve(m).converged and m.x[1].value == pytest.approx(1e4) and len(made) == 1
+
+
+def test_a_constant_in_the_objective_is_no_size():
+    m = model(lambda t, x, u: 0, lambda t, x, u: u - x, box=(0, 1), final=lambda x: 1e9 - x)
+    assert solve(m).converged and m.x[1].value == pytest.approx(1 - 1 / math.e, abs=1e-8)
+
+
+@pytest.mark.parametrize("level", [300, 1e5])
+def test_a_cost_that_is_small_beside_its_terms_is_not_taken_for_0(level):
+    """The same problem about 0 gives the answer, which a loose tolerance would blur."""
+    far, near = (
+        model(lambda t, x, u, c=c: (x - c) ** 2 + u**2 / 10, start=c + 1, box=(-1, 1), guess=c)
+        for c in (level, 0)
+    )
+    assert solve(near).converged and (solve(far).converged or level > 300)
+    assert far.objective() == pytest.approx(near.objective(), abs=2e-9)
+
+
+def test_a_fit_that_is_all_but_perfect(made):
+    m = model(lambda t, x, u: (x - math.exp(-3 * t)) ** 2 + (u + 3 * x) ** 2, start=1)
+    assert solve(m).converged and 1e-14 < m.objective() < 1e-7 and len(made) == 1
+
+
+def test_a_cost_of_0_with_a_bound_that_just_touches():
+    m = model(lambda t, x, u: (x - 1) ** 2 + (u - 1) ** 2, lambda t, x, u: u - x, 1, (0, 1))
+    assert solve(m).converged and m.objective() == pytest.approx(0, abs=1e-10)
+
+
+def test_a_trace_amount_is_held_to_its_own_size():
+    m = regulator()
+    m.trace = pyo.Var(initialize=1)
+    m.makes = pyo.Constraint(expr=m.trace**2 == 1e-20 * m.x[1] ** 2)
+    assert solve(m).converged and m.trace.value == pytest.approx(1e-10 / math.cosh(1), rel=1e-6)
+
+
+def test_a_rate_constant_that_starts_at_0_is_sized_through_its_product(made):
+    """A → B → C over ten hours, in seconds. The data are B's exact values."""
+    times = [0, 9000, 18_000, 36_000]
+    m = pyo.ConcreteModel()
+    m.t = ContinuousSet(initialize=times)
+    m.a, m.b, m.k = pyo.Var(m.t), pyo.Var(m.t), pyo.Var(bounds=(0, None), initialize=0)
+    m.da, m.db = DerivativeVar(m.a), DerivativeVar(m.b)
+    m.one = pyo.Constraint(m.t, rule=lambda m, t: m.da[t] == -1e-4 * m.a[t])
+    m.two = pyo.Constraint(m.t, rule=lambda m, t: m.db[t] == 1e-4 * m.a[t] - m.k * m.b[t])
+    m.a[0].fix(100), m.b[0].fix(0)
+    seen = {t: 200 * (math.exp(-5e-5 * t) - math.exp(-1e-4 * t)) for t in times}
+    m.objective = pyo.Objective(expr=sum((m.b[t] - b) ** 2 for t, b in seen.items()))
+    discretize(m, Mesh("legendre", 4, 4))
+    assert solve(m).converged and m.k.value == pytest.approx(5e-5, rel=1e-6) and len(made) == 1
+
+
+def test_a_bound_beyond_ipopts_infinity_still_binds():
+    m = pyo.ConcreteModel()
+    m.n = pyo.Var(bounds=(0, 2.5e19), initialize=1e19)
+    m.objective = pyo.Objective(expr=(m.n / 1e19 - 4) ** 2)
+    assert solve(m).converged and m.n.value == pytest.approx(2.5e19)
+
+
+def test_the_models_own_scaling_gives_way_and_is_put_back():
+    m = regulator(X=1e4)
+    m.scaling_factor = pyo.Suffix(direction=pyo.Suffix.EXPORT)
+    m.scaling_factor[m.objective] = 1e-20
+    assert solve(m).converged and m.objective() == pytest.approx(math.tanh(1), abs=1e-9)
+    assert m.scaling_factor.active
+
+
+def test_a_row_that_only_ipopt_can_evaluate():
+    m = pyo.ConcreteModel()
+    m.x, m.y = pyo.Var(initialize=-1), pyo.Var()
+    m.gives = pyo.Constraint(expr=m.y == pyo.Expr_if(m.x >= 1, pyo.log(m.x), 1))
+    m.objective = pyo.Objective(expr=(m.x + 2) ** 2 + m.y)
+    assert solve(m).converged and m.x.value == pytest.approx(-2)
+
+
+def test_a_dense_fit_of_many_numbers():
+    A = np.random.default_rng(0).normal(size=(45, 40))
+    m = pyo.ConcreteModel()
+    m.x = pyo.Var(range(40))
+    misses = (sum(a * v for a, v in zip(row, m.x.values(), strict=True)) - 1 for row in A.tolist())
+    m.objective = pyo.Objective(expr=sum(miss**2 for miss in misses))
+    assert solve(m).converged
+    assert [v.value for v in m.x.values()] == pytest.approx(np.linalg.lstsq(A, np.ones(45))[0])
+
+
+@pytest.mark.parametrize("volume", [1e-6, 1, 500])
+def test_an_overdrawn_tank_is_infeasible_on_the_word_of_two_tries(made, volume):
+    m = model(lambda t, x, u: 0, lambda t, x, u: -2, start=1, guess=volume, X=volume)
+    m.x.setlb(0)
+    with pytest.raises(InfeasibleError):
+        solve(m)
+    assert len(made) > 1 and m.x[1].value == volume
+
+
+def test_one_trys_word_for_infeasible_is_not_enough(made):
+    made.spoil[0] = lambda run: replace(run, ending=Ending.INFEASIBLE, point=None)
+    made.spoil["all"] = lambda run: replace(run, ending=Ending.FAILED, point=None)
+    with pytest.raises(SolveError, match="units may be the cause") as caught:
+        solve(regulator(X=1e5))
+    assert caught.type is SolveError
+
+
+def test_nor_is_the_word_of_all_if_one_met_the_constraints(made):
+    made.spoil["all"] = ending(Ending.INFEASIBLE)
+    with pytest.raises(SolveError) as caught:
+        solve(regulator())
+    assert caught.type is SolveError
+
+
+def test_after_a_scaled_failure_ipopts_own_scaling_is_tried(made):
+    made.spoil[0] = lambda run: replace(run, ending=Ending.FAILED, point=None)
+    m = regulator(X=300)
+    assert solve(m).converged and m.objective() == pytest.approx(math.tanh(1), abs=1e-9)
+
+
+def test_the_last_point_of_a_failure_gives_the_next_sizes(made):
+    made.spoil[0] = ending(Ending.FAILED)
+    assert solve(regulator()).converged and len(made) == 2
+
+
+def test_an_answer_that_no_second_try_confirms_is_not_converged(made, monkeypatch):
+    monkeypatch.setattr(ladder, "guess", Sizes.ones)
+    made.spoil.update({0: lambda run: run, "all": ending(Ending.FAILED)})
+    m = regulator(J=1e-4)
+    assert not solve(m).converged and made[0].ending is Ending.OPTIMAL
+    assert m.objective() == pytest.approx(1e-4 * math.tanh(1), rel=1e-5)
+
+
+def test_two_tries_that_agree_converge_though_the_sizes_never_settle():
+    m = regulator()
+    m.slack = pyo.Var(bounds=(0, None), initialize=1)  # the barrier pushes it away at each try
+    m.below = pyo.Constraint(expr=m.x[1] <= m.slack)
+    assert solve(m).converged and m.objective() == pytest.approx(math.tanh(1), abs=1e-9)
+
+
+def test_acceptable_at_every_try_is_not_converged(made):
+    made.spoil["all"] = ending(Ending.ACCEPTABLE)
+    assert not solve(regulator()).converged and len(made) == 3
+
+
+@pytest.mark.parametrize("name", ["x", "u"], ids=["a row", "a bound"])
+def test_an_optimum_that_breaks_the_model_is_not_loaded(made, name):
+    m = regulator()
+    m.free = pyo.Var(bounds=(0, 1), initialize=0.5)
+    m.objective.set_value(m.objective.expr - m.free)
+    target = m.x[1] if name == "x" else m.free
+
+    def nudged(run):
+        run.point.solution.variable[run.point.symbols.byObject[id(target)]]["Value"] += 1e-5
+        return run
+
+    made.spoil["all"] = nudged
+    with pytest.raises(SolveError, match="no point that meets the constraints"):
+        solve(m)
+    assert m.x[1].value == 0
+
+
+def test_a_better_point_is_followed_before_a_worse_one_is_accepted(made, monkeypatch):
+    """The first try stalls in the deeper of two wells, and the second settles in the other."""
+    m = pyo.ConcreteModel()
+    m.x = pyo.Var(initialize=1)
+    m.objective = pyo.Objective(expr=1e3 * ((m.x**2 - 1) ** 2 - m.x / 10))
+
+    def stall_and_move_the_start(run):
+        for one in ladders:
+            one.start[:] = [(m.x, -1)]
+        return replace(run, ending=Ending.FAILED)
+
+    ladders, build = [], ladder._Ladder
+    monkeypatch.setattr(ladder, "_Ladder", lambda *a: ladders.append(build(*a)) or ladders[-1])
+    made.spoil[0] = stall_and_move_the_start
+    assert solve(m).converged and m.x.value > 0 and len(made) == 3
+
+
+def test_extra_options_lie_over_the_default():
+    m = regulator(X=1e-4, J=1e-8)
+    assert solve(m, extra={"max_iter": 500}).converged
+    assert m.objective() == pytest.approx(1e-8 * math.tanh(1), rel=1e-9)
+    tight, loose = solve(regulator()), solve(regulator(), extra={"tol": 1e-3})
+    assert loose.converged and loose.iterations < tight.iterations
+    for options, extra in [(None, {"max_iter": 1}), (None, {"maxit": 1}), ({}, {"OF_max_iter": 1})]:
+        with pytest.raises(SolveError, match=r'extra=\{"max_iter"'):
+            solve(regulator(), options, extra=extra)
+
+
+def test_a_try_is_cut_short_but_a_slow_one_with_the_right_sizes_runs_in_full(made, monkeypatch):
+    monkeypatch.setattr(ladder, "SHORT_RUN", 2)
+    assert solve(regulator()).converged
+    assert [options.get("max_iter") for options in made.options] == [2, None]
+
+
+def test_when_all_else_fails_the_first_try_runs_in_full(made, monkeypatch):
+    monkeypatch.setattr(ladder, "SHORT_RUN", 2)
+    made.spoil[0] = lambda run: replace(run, point=None)
+    assert solve(regulator()).converged and len(made) == 2
+
+
+def test_the_count_runs_on_across_tries(made):
+    seen = []
+    verdict = solve(regulator(guess=1e6), callback=lambda n, *_: seen.append(n))
+    assert len(made) > 1 and seen == list(range(verdict.iterations + 1))
+
+
+def test_the_clock_runs_on_across_tries(made, monkeypatch):
+    def slow(run):
+        monkeypatch.setattr(runs, "monotonic", lambda: math.inf)
+        return replace(run, ending=Ending.FAILED)
+
+    made.spoil[0] = slow
+    with pytest.raises(SolveError, match="did not finish"):
+        solve(regulator())
+    assert len(made) == 2
+
+
+def test_a_callbacks_own_error_ends_the_whole_solve(made):
+    def stop(*_):
+        raise SolveError("enough")
+
+    with pytest.raises(SolveError, match="^enough$"):
+        solve(m := regulator(X=1e5), callback=stop)
+    assert not made and m.u[1].value is None
