@@ -153,7 +153,9 @@ def test_a_trace_amount_is_held_to_its_own_size():
     m = regulator()
     m.trace = pyo.Var(initialize=1)
     m.makes = pyo.Constraint(expr=m.trace**2 == 1e-20 * m.x[1] ** 2)
-    assert solve(m).converged and m.trace.value == pytest.approx(1e-10 / math.cosh(1), rel=1e-6)
+    assert solve(m).converged and m.trace.value == pytest.approx(
+        1e-10 / math.cosh(1), rel=1e-6, abs=0
+    )
 
 
 def test_a_rate_constant_that_starts_at_0_is_sized_through_its_product(made):
@@ -297,7 +299,7 @@ def test_a_better_point_is_followed_before_a_worse_one_is_accepted(made, monkeyp
 def test_extra_options_lie_over_the_default():
     m = regulator(X=1e-4, J=1e-8)
     assert solve(m, extra={"max_iter": 500}).converged
-    assert m.objective() == pytest.approx(1e-8 * math.tanh(1), rel=1e-9)
+    assert m.objective() == pytest.approx(1e-8 * math.tanh(1), rel=1e-9, abs=0)
     tight, loose = solve(regulator()), solve(regulator(), extra={"tol": 1e-3})
     assert loose.converged and loose.iterations < tight.iterations
     for options, extra in [(None, {"max_iter": 1}), (None, {"maxit": 1}), ({}, {"OF_max_iter": 1})]:
@@ -341,3 +343,50 @@ def test_a_callbacks_own_error_ends_the_whole_solve(made):
     with pytest.raises(SolveError, match="^enough$"):
         solve(m := regulator(X=1e5), callback=stop)
     assert not made and m.u[1].value is None
+
+
+def test_a_guess_that_was_near_is_mended_without_ipopts_own_scaling(made):
+    m = regulator(J=1e3)
+    m.cost[1] = 1e6
+    assert solve(m).converged
+    assert [options.get("nlp_scaling_method") for options in made.options] == ["user-scaling"] * 2
+
+
+def test_an_answer_that_is_only_small_is_not_taken_for_0():
+    m = model(lambda t, x, u: u**2, final=lambda x: -1e-7 * x, box=(0, None))
+    assert solve(m).converged and m.x[1].value == pytest.approx(5e-8, rel=1e-5, abs=0)
+
+
+def test_a_tolerance_that_ipopt_loosened_for_large_multipliers_does_not_count(made):
+    made.spoil[0] = lambda run: replace(run, optimality=1e-6)
+    assert solve(regulator()).converged and len(made) == 2
+
+
+def test_nor_one_that_it_loosened_for_a_steep_start():
+    m = pyo.ConcreteModel()
+    m.x, m.y = pyo.Var(initialize=1), pyo.Var(initialize=0.5, bounds=(0, 1))
+    m.objective = pyo.Objective(expr=pyo.exp(40 * m.x - 20) - 40 * m.x - m.y)
+    assert solve(m).converged and m.y.value == pytest.approx(1, abs=1e-10)
+
+
+def test_a_chain_of_small_amounts_is_trusted_link_by_link():
+    m = regulator()
+    m.a, m.b = pyo.Var(initialize=1), pyo.Var(initialize=1, bounds=(0, None))
+    m.one = pyo.Constraint(expr=m.a == 1e-9 * m.x[1])
+    m.two = pyo.Constraint(expr=m.b**2 == m.a**2)
+    m.objective.set_value(m.objective.expr + m.b**2)
+    assert solve(m).converged and m.b.value == pytest.approx(1e-9 / math.cosh(1), rel=1e-6, abs=0)
+
+
+def test_a_control_that_is_faint_in_all_its_rows_is_not_sized_by_its_value():
+    m = model(squares, start=1, U=1e15)
+    m.u[:] = 1
+    assert solve(m).converged and m.objective() == pytest.approx(math.tanh(1), abs=1e-9)
+
+
+def test_a_rule_that_changes_its_form_for_a_moment():
+    m = regulator()
+    m.kick, moment = pyo.Var(), list(m.t)[1]
+    m.move[moment] = m.dx[moment] == m.u[moment] + 1e-15 * m.kick
+    m.pay[moment] = m.dcost[moment] == squares(0, m.x[moment], m.u[moment]) + (1e-15 * m.kick) ** 2
+    assert solve(m).converged and 1e-15 * m.kick.value == pytest.approx(m.u[moment].value)

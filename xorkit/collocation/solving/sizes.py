@@ -181,7 +181,7 @@ class _Search:
 
     def _adopt(self, found: dict[int, float]) -> list[Family | Link]:
         """Take these sizes as known, and return the relations that are worth another look."""
-        front = {}
+        front: dict[Family | Link, None] = {}
         for q, size in found.items():
             self.sizes[q] = size
             self.unknown.remove(q)
