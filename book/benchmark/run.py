@@ -1,6 +1,7 @@
 """`make bench`: measure the parts named on the command line, or else all, and store the results.
 
-Each part is a module beside this one. All the stored results come from one machine.
+Each part is a module beside this one. It times us and our peers in one run, and is stored with the
+machine that it ran on.
 """
 
 import json
@@ -40,16 +41,9 @@ def machine() -> dict[str, Any]:
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PARTS):
         sys.exit(f"There is no part {unknown.pop()}; the parts are {', '.join(PARTS)}.")
-    parts, here = sys.argv[1:] or PARTS, machine()
     results = json.loads(RESULTS.read_text())
-    if results["machine"] != here and set(parts) != set(PARTS):
-        sys.exit(
-            "The stored results are from another machine or other versions: measure all parts."
-        )
-    for name in parts:
+    for name in sys.argv[1:] or PARTS:
         print(f"Measuring {name}", flush=True)
         results[name] = import_module(name).measure()
-        # Another machine's results stay whole until every part has been measured here.
-        if results["machine"] == here or name == parts[-1]:
-            text = json.dumps(results | {"machine": here}, indent=1)
-            write_whole(RESULTS, text.encode() + b"\n")
+        results["machines"][name] = machine()
+        write_whole(RESULTS, json.dumps(results, indent=1).encode() + b"\n")
