@@ -178,9 +178,10 @@ def test_a_table_that_is_not_read_between_its_times_is_left_alone():
 @pytest.mark.parametrize(("given", "mutable"), [(5, False), (4, False), (4, True), (1, True)])
 def test_a_table_that_falls_back_to_its_default_is_refused_every_time(given, mutable):
     m = fed(given, mutable=mutable)
-    for attempt in (most, solve):
+    discretize(m, Mesh("radau", 2, 3))
+    for model in (m, m, m.clone()):
         with pytest.raises(ValueError, match="feed has values at the given times only"):
-            attempt(m)
+            solve(model)
 
 
 def test_a_table_may_be_filled_afterwards():
@@ -191,16 +192,17 @@ def test_a_table_may_be_filled_afterwards():
 
 
 @pytest.mark.parametrize("mutable", [False, True])
-@pytest.mark.parametrize("in_bounds", [False, True])
-@pytest.mark.parametrize("times", [[1], [0.5, 1]])
-def test_a_limit_at_one_time_may_be_meant_and_at_two_in_a_row_is_not(mutable, in_bounds, times):
+@pytest.mark.parametrize(
+    ("in_bounds", "times"), [(True, [1]), (False, [0.5, 1]), (False, [0, 0.5, 1])]
+)
+def test_a_limit_at_some_given_times_may_be_meant_and_at_all_is_not(mutable, in_bounds, times):
     table = {(7, t): 2 for t in times}
     m = filling(times=(0, 0.5, 1), initialize=table, default=9, mutable=mutable)
     m.cap = pyo.Var(m.t, bounds=lambda m, t: (0, m.feed[7, t] if in_bounds else 9))
     m.below = pyo.Constraint(
         m.t, rule=lambda m, t: m.x[t] <= (m.cap[t] if in_bounds else m.feed[7, t])
     )
-    if len(times) == 1:
+    if len(times) < 3:
         with pytest.warns(UserWarning, match="feed has values"):
             assert most(m) == pytest.approx(2)
     else:

@@ -1,5 +1,6 @@
 """All that rests on Pyomo's private names and ways. Check it against each new release."""
 
+import inspect
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +13,12 @@ import numpy as np
 import pyomo.environ as pyo
 from pyomo.core.base.indexed_component import normalize_index
 from pyomo.dae import ContinuousSet, Integral
-from pyomo.dae.misc import expand_components, generate_colloc_points, generate_finite_elements
+from pyomo.dae.misc import (
+    expand_components,
+    generate_colloc_points,
+    generate_finite_elements,
+    update_contset_indexed_component,
+)
 from pyomo.opt import ReaderFactory
 
 from xorkit.arrays import Array
@@ -67,6 +73,14 @@ def follow_rule(param: Any) -> bool:
         return False
     param.set_default(lambda block, *index: rule(block, index if index[1:] else index[0]))
     return True
+
+
+def component_being_extended() -> Any:
+    """From inside a rule: the component that Pyomo is extending to new points, if any."""
+    frame = inspect.currentframe()
+    while frame and frame.f_code is not update_contset_indexed_component.__code__:
+        frame = frame.f_back
+    return frame.f_locals["comp"] if frame else None
 
 
 @contextmanager

@@ -18,8 +18,6 @@ def growing(model: Any, depth: Any) -> Iterator[None]:
         yield
     settings = settings_left_behind(depth, given)
     leave_doubts(depth, [*tables, *settings])
-    for table in tables:
-        table.require_fillable()
     for complaint in dict.fromkeys(setting.complaint() for setting in settings):
         warn(complaint)
     for integral in integrals:

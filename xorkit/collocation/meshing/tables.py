@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from itertools import pairwise
 from numbers import Real
 from typing import Any
 
 import pyomo.environ as pyo
 
-from xorkit.collocation.internals import follow_rule
+from xorkit.collocation.internals import component_being_extended, follow_rule
 from xorkit.collocation.structure import position
 
 
@@ -21,8 +20,9 @@ class Table:
     param: Any
     place: int  # of the time, in its index
     given: list[float]
-    had_a_stretch: bool = False
-    read_between: set[tuple[Any, ...]] = field(default_factory=set)  # by a rule, at new points
+    was_full: bool = False
+    # The components whose rules read an immutable one at new points, each with the column read.
+    readers: list[tuple[Any, tuple[Any, ...]]] = field(default_factory=list)
 
     def split(self, index: Any) -> tuple[tuple[Any, ...], float]:
         """An index, as the other indices and the time."""
@@ -50,17 +50,9 @@ class Table:
             if given.issuperset(column) and any(value != default for value in column.values())
         }
 
-    def has_a_stretch(self, column: dict[float, Any]) -> bool:
-        """Whether it has values at two given times in a row. One alone may be meant as a point."""
-        return any(a in column and b in column for a, b in pairwise(self.given))
-
-    def require_fillable(self) -> None:
-        """An immutable table's default is now a plain number in the rows, beyond mending."""
-        if self.param.mutable:
-            return
-        for others, column in self.unfilled().items():
-            if others in self.read_between and self.has_a_stretch(column):
-                raise ValueError(self.complaint())
+    def is_full(self, column: dict[float, Any]) -> bool:
+        """Whether it has a value at every given time. Fewer may be meant as points."""
+        return len(column) == len(self.given)
 
     def complaint(self) -> str:
         fill = "fill it in after discretize, or " if self.param.mutable else ""
@@ -80,16 +72,20 @@ def watched_tables(model: Any, depth: Any) -> Iterator[list[Table]]:
             if place is None or not isinstance(default, Real) or follow_rule(param):
                 continue
             table = Table(param, place, list(depth))
-            table.had_a_stretch = any(map(table.has_a_stretch, table.unfilled().values()))
+            table.was_full = any(map(table.is_full, table.unfilled().values()))
             tables.append(table)
-            param.set_default(_noting(table, default))
-            stack.callback(param.set_default, default)
+            if not param.mutable:  # its default becomes a plain number, and leaves no trace
+                param.set_default(_noting(table, default))
+                stack.callback(param.set_default, default)
         yield tables
 
 
 def _noting(table: Table, default: Any) -> Any:
     def rule(_: Any, *index: Any) -> Any:
-        table.read_between.add(table.split(index)[0])
+        reader, others = component_being_extended(), table.split(index)[0]
+        is_new = not any(reader is known and others == column for known, column in table.readers)
+        if reader is not None and is_new:
+            table.readers.append((reader, others))
         return default
 
     return rule

@@ -70,24 +70,28 @@ def _is_on_a_control(setting: Setting, depth: Any, incidence: Incidence) -> bool
 
 
 def _require_filled(table: Table, model: Any, incidence: Incidence) -> None:
-    """Refuse a table that was meant to go on between its times. Warn if it may be meant so."""
-    table.require_fillable()
+    """Refuse a table that must have been meant to go on between its times. Warn of any other."""
     unfilled = table.unfilled()
     if not unfilled:
         return
-    read = not table.read_between.isdisjoint(unfilled) and not table.param.mutable
-    for reader, others in _readers(table, model):
-        if others not in unfilled:
-            continue
-        read = True
+    found = _mutable_readers(table, model) if table.param.mutable else _noted_readers(table)
+    readers = [(reader, unfilled[others]) for reader, others in found if others in unfilled]
+    for reader, column in readers:
         in_dynamics = is_equation(reader) and any(map(is_rate, incidence.variables(reader)))
-        if in_dynamics or (table.had_a_stretch and table.has_a_stretch(unfilled[others])):
+        if in_dynamics or (table.was_full and table.is_full(column)):
             raise ValueError(table.complaint())
-    if read:
+    if readers:
         warn(table.complaint())
 
 
-def _readers(table: Table, model: Any) -> Iterator[tuple[Any, tuple[Any, ...]]]:
+def _noted_readers(table: Table) -> Iterator[tuple[Any, tuple[Any, ...]]]:
+    """The active entries of the components whose rules read an immutable table at new points."""
+    for component, others in table.readers:
+        if component.parent_block().active:
+            yield from ((entry, others) for entry in component.values() if entry.active)
+
+
+def _mutable_readers(table: Table, model: Any) -> Iterator[tuple[Any, tuple[Any, ...]]]:
     """Each active constraint or variable that reads a mutable table between its given times."""
     given = set(table.given)
     for reader in model.component_data_objects((pyo.Constraint, pyo.Var), active=True):
