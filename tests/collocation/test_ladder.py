@@ -139,6 +139,12 @@ def test_a_cost_that_is_small_beside_its_terms_is_not_taken_for_0(level):
     assert far.objective() == pytest.approx(near.objective(), abs=2e-9)
 
 
+def test_where_round_off_stops_a_try_the_next_asks_a_little_less(made):
+    made.spoil.update({0: ending(Ending.ACCEPTABLE), 1: ending(Ending.ACCEPTABLE)})
+    assert solve(regulator()).converged
+    assert made[2].objective_factor == pytest.approx(made[1].objective_factor / 100)
+
+
 def test_a_fit_that_is_all_but_perfect(made):
     m = model(lambda t, x, u: (x - math.exp(-3 * t)) ** 2 + (u + 3 * x) ** 2, start=1)
     assert solve(m).converged and 1e-14 < m.objective() < 1e-7 and len(made) == 1

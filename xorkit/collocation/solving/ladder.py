@@ -13,8 +13,9 @@ from dataclasses import replace
 
 from xorkit.collocation.ipopt import TIGHT, Options
 from xorkit.collocation.rows import assign
+from xorkit.collocation.solving.inference import NOISE
 from xorkit.collocation.solving.runs import Ending
-from xorkit.collocation.solving.sizes import NOISE, Sizes, guess, measure
+from xorkit.collocation.solving.sizes import Sizes, guess, measure
 from xorkit.collocation.solving.tries import Bench, Try, Values
 from xorkit.errors import SolveError
 

@@ -102,6 +102,15 @@ class Link:
         return 0.0
 
 
+Relation = Family | Link
+
+
+def size_of(relation: Relation, sizes: Array) -> float:
+    """The most that one quantity moves it, of those that have a size."""
+    moves = (relation.moved_by(q, sizes[q]) for q in relation.quantities if sizes[q] > 0)
+    return max(moves, default=0.0)
+
+
 class Program:
     """The active part of a model. `relations` has links in place of the scheme's own rows."""
 
@@ -124,7 +133,7 @@ class Program:
         self.objective = next((self._family([row]) for row in objectives), None)
         self.links = self._links(sets)
         self.own = [family for family in self.families if not is_scheme(family.rows[0])]
-        self.relations: list[Family | Link] = [*self.own, *self.links]
+        self.relations: list[Relation] = [*self.own, *self.links]
         if self.objective:
             self.relations.append(self.objective)
         self.variables = [v for quantity in self.quantities for v in quantity.free]

@@ -18,6 +18,8 @@ ALLOWANCE = 1e-7  # no answer is loaded that breaks a row or a bound by more of 
 # Sizes have settled if they are within this factor of those that were used. The tolerance that
 # the answer really met is then at most so many times the one that was asked for.
 SETTLED = 300
+IPOPT_INFINITY = 1e19  # from here up Ipopt drops a bound, before it scales
+HEADROOM = 1e6  # so its infinity is kept this far above the largest size
 Values = list[tuple[Any, float | None]]
 
 
@@ -60,21 +62,20 @@ class Bench:
         """With no sizes, Ipopt scales the model in its own way."""
         assign(start)
         tolerance = max(float(options["tol"]), float(options["bound_relax_factor"]))
+        scaling = _in_units(sizes, tolerance) if sizes else {}
         with set_aside(self.idle):
-            if sizes is None:
-                run = self.runner.run(options)
-            else:
-                run = self.runner.run(
-                    {**_in_units(sizes, tolerance), **options}, self._factors(sizes)
-                )
+            run = self.runner.run({**scaling, **options}, self._factors(sizes) if sizes else None)
         if run.point is None:
             return Try(run, parent)
         assign(run.point.values())
         if not np.isfinite(self.program.largest()).all():
             return Try(run, parent)
-        is_complete = fill(self.idle, self.incidence)
-
         used = sizes or replace(Sizes.ones(self.program), objective=1 / run.objective_factor)
+        return self._check(run, parent, used, tolerance)
+
+    def _check(self, run: Run, parent: Try | None, used: Sizes, tolerance: float) -> Try:
+        """Complete the point that the model holds, measure it, and compare."""
+        is_complete = fill(self.idle, self.incidence)
         found = measure(self.program, used)
         worst = self._worst_miss(found, run) if is_complete else np.inf
         # Ipopt's tests are the looser, the more the objective has shrunk or a quantity has grown.
@@ -123,7 +124,7 @@ def _in_units(sizes: Sizes, tolerance: float) -> dict[str, float | str]:
     """Ipopt applies these options to the unscaled problem, where they would depend on the units."""
     largest_row = sizes.rows.max(initial=0) or 1.0
     largest = max(sizes.quantities.max(initial=0), largest_row)
-    infinity = float(max(1e19, 1e6 * largest))  # from here up, Ipopt drops a bound
+    infinity = float(max(IPOPT_INFINITY, HEADROOM * largest))
     lifted = ["dual_inf_tol", "compl_inf_tol"]
     lifted += [f"acceptable_{name}" for name in [*lifted, "constr_viol_tol"]]
     return {
