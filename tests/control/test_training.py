@@ -87,6 +87,19 @@ def test_a_narrow_element_does_not_keep_ipopt_at_round_off():
     assert report.objective == pytest.approx(97.560319807217, rel=1e-8)
 
 
+def test_large_multipliers_do_not_keep_ipopt_at_round_off():
+    """The weight bound is a thousandth above the smallest."""
+    problem, steps = Problem(0.118856053, 0.159103709, 31.3551952, 25.231212), []
+    _, report = train(problem, callback=lambda *step: steps.append(step))
+    assert len(steps) < 50 and report.verified
+
+
+def test_an_iteration_limit_gets_advice_that_train_can_follow(monkeypatch):
+    monkeypatch.setattr("xorkit.control.training._options", lambda *_: {"max_iter": 1})
+    with pytest.raises(SolveError, match=r"Iterations Exceeded\.\); use more elements"):
+        train(mesh=Mesh(elements=1))
+
+
 def test_a_warm_start_on_the_bounds_is_silent(capfd, caplog):
     problem = Problem(slope=0.5, leak=0.7, depth=8)
     train(problem, Mesh(elements=4, breaks=closed_form(problem).breaks), warm=True)

@@ -13,12 +13,26 @@ from xorkit.control.model import build_model, warm_start
 from xorkit.control.problem import Problem
 from xorkit.errors import InfeasibleError, SolveError
 
+LOOSEST = 1e-9  # at the smallest weight bound itself the multipliers have no useful limit
+
+
+def _dual_round_off(problem: Problem, mesh: Mesh, energy_unit: float) -> float:
+    """Ipopt's test of optimality subtracts multipliers, which soar near the smallest weight bound.
+
+    Asked for less than their round-off, it wanders along the directions in which J is flat.
+    """
+    # Five times the share that we measured. Lobatto's integral form differentiates nothing.
+    share = 1e-15 if mesh.scheme == "lobatto" else 1e-14
+    largest = float(closed_form(problem).multipliers.max()) / energy_unit
+    return min(LOOSEST, share * largest)
+
 
 def _options(model: Any, problem: Problem, mesh: Mesh) -> dict[str, float | str]:
     """Ipopt's tightest settings that round-off allows. With tighter ones it runs for minutes."""
     # The problem is convex, and near the smallest weight bound Ipopt's line search only crawls.
     options: dict[str, float | str] = {**TIGHT, "accept_every_trial_step": "yes", "max_iter": 500}
     size, tolerance = smallest_weight_bound(problem), 1e-13
+    energy_unit = 1.0
     if size > 10:  # measure the weights in units of this size, and the energy in its square
         model.scaling_factor = pyo.Suffix(direction=pyo.Suffix.EXPORT)
         model.scaling_factor[model.c] = 1 / size
@@ -27,10 +41,12 @@ def _options(model: Any, problem: Problem, mesh: Mesh) -> dict[str, float | str]
                 model.scaling_factor[part] = 1 / size**2
         options |= dict.fromkeys(("dual_inf_tol", "constr_viol_tol", "compl_inf_tol"), size**2)
         options["nlp_scaling_method"] = "user-scaling"
+        energy_unit = size**2
         size, tolerance = 1, max(1e-12, 1e-14 * size)
     if mesh.scheme != "lobatto":  # the others divide the energy's round-off by an element's width
         noise = 4e-16 * max(1, size**2 * problem.depth) * mesh.points**2
         tolerance = max(tolerance, 1e-12, noise / np.diff(model.t.get_finite_elements()).min())
+    tolerance = max(tolerance, _dual_round_off(problem, mesh, energy_unit))
     return options | {"tol": float(tolerance)}
 
 
@@ -55,7 +71,8 @@ def train(
         verdict = solve(model, _options(model, problem, mesh), callback=callback)
     except SolveError as error:
         wrong = "Ipopt found no feasible point on this mesh, though the problem has a solution"
-        reason = wrong if isinstance(error, InfeasibleError) else error
+        cause = str(error).partition("; to allow more")[0]  # by an argument that train lacks
+        reason = wrong if isinstance(error, InfeasibleError) else cause
         raise SolveError(f"{reason}; use more elements or another scheme") from error
     solution = read_solution(model, problem)
     report = check(solution)
