@@ -21,6 +21,7 @@ def regulate(block):
     block.cost[0].fix()
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")  # a later release may warn
 def test_solve_again_from_each_new_state_with_the_control_at_rest():
     regulate(m := pyo.ConcreteModel())
     m.objective = pyo.Objective(expr=m.cost[1])

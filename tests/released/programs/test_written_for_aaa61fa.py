@@ -30,6 +30,7 @@ def test_play_the_closed_form_through_odeint():
     assert formula.is_exact and formula.objective == pytest.approx(14.0337396)
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")  # a later release may warn
 def test_a_tank_with_a_safety_bound_and_a_chain_of_outputs():
     m = pyo.ConcreteModel()
     m.t = ContinuousSet(bounds=(0, 2))
