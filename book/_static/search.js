@@ -94,7 +94,8 @@ function excerpt({ passage: { text, formulas }, hits, focus }) {
 
 function listItem(result) {
   const { page, passage, hits } = result, passages = PASSAGES[page];
-  const spellings = new Set(hits.map(({ from, to }) => passage.text.slice(from, to).toLowerCase()));
+  // Colouring cuts a dotted name into parts, which must be marked one by one.
+  const spellings = new Set(hits.flatMap(({ from, to }) => passage.text.slice(from, to).toLowerCase().split(/\.(?=\D)/)));
   const highlight = [...spellings].sort((a, b) => b.length - a.length).join(" "); // or "run" would cut "runs" short
   const link = create("a", { href: `${page}?${new URLSearchParams({ highlight })}#${passage.id}`, textContent: passages[0].text });
   const context = create("p", { className: "context" });
@@ -121,5 +122,6 @@ document.addEventListener("DOMContentLoaded", () => {
     if (!results.length) results = findWords(query, partOfWord);
     Search.output.append(...results.map(listItem));
     _finishSearch(results.length);
+    Search.status.textContent = `Found ${results.length} ${results.length === 1 ? "passage" : "passages"}.`;
   };
 });

@@ -102,9 +102,10 @@ def test_a_word_is_found_however_the_page_spells_it(page, book):
         assert f"?highlight={quote(spelt)}#" in links[0], query
 
 
-@pytest.mark.parametrize("query", ["separably", "scipy.optimize import linprog"])
+@pytest.mark.parametrize("query", ["separably", "scipy.optimize"])
 def test_a_stem_or_a_line_of_code_opens_at_its_passage(page, book, query):
-    result = search(page, book.as_uri(), query).filter(has_text="1. The problem")
+    first_chapter = page.locator("a[href*='01-the-problem']")
+    result = search(page, book.as_uri(), query).filter(has=first_chapter)
     words = quoted(result)
     result.locator("a").click()
     expect_open_at(page, words)

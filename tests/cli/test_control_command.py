@@ -3,7 +3,6 @@
 import io
 import json
 import math
-import re
 from dataclasses import fields, replace
 
 import pytest
@@ -44,10 +43,10 @@ def test_a_weight_beyond_its_bound_is_not_verified(control):
 
 
 def test_the_failed_check_is_named_with_a_cure_that_works(capfd):
-    assert main(["control", *CAPPED.split()]) == 0
+    assert main(["control", *CAPPED.split(), "--elements", "32"]) == 0
     lines = capfd.readouterr().out.splitlines()
-    assert lines[0] == "Not verified on 8 elements of 4 Legendre points:"
-    assert re.fullmatch(r"  a polynomial passes its bound by \S+% \(0.50% is allowed\)\.", lines[1])
+    assert lines[0] == "Not verified on 32 elements of 4 Legendre points:"
+    assert lines[1] == "  a polynomial passes its bound by 1.02% (0.50% is allowed)."
     assert lines[-1].startswith("--align cures this")
 
 
