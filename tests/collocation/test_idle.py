@@ -8,6 +8,7 @@ from pyomo.dae import ContinuousSet, DerivativeVar
 
 from xorkit import SolveError
 from xorkit.collocation import Mesh, discretize, solve
+from xorkit.collocation.solving.matching import Matching
 
 pytestmark = pytest.mark.filterwarnings("error")
 both_ways = pytest.mark.parametrize("options", [None, {"tol": 1e-11, "bound_relax_factor": 0}])
@@ -40,6 +41,23 @@ def test_a_control_is_filled_in_and_all_that_it_steers_follows(steering, scheme,
     for t in m.clock:
         assert m.u[t].value == pytest.approx(best_u(t), abs=1e-7)
     assert all(row.active for row in m.motion.values()) and m.dual[m.motion[0]] == pytest.approx(0)
+
+
+@pytest.mark.parametrize("output_first", [False, True])
+def test_the_matching_reads_an_equation_as_a_modeller_would(output_first):
+    m = pyo.ConcreteModel()
+    m.t = ContinuousSet(bounds=(0, 1))
+    m.x, m.free, m.bounded, m.y = pyo.Var(m.t), pyo.Var(), pyo.Var(bounds=(0, 1)), pyo.Var()
+    m.dx = DerivativeVar(m.x)
+    m.c = pyo.ConstraintList()
+    for output, control, formula in [
+        (m.dx[0], m.free, m.free),
+        (m.y, m.bounded, m.bounded),
+        (m.y, m.free, m.free**2),
+    ]:
+        unknowns = [output, control] if output_first else [control, output]
+        (found,) = Matching(unknowns, [m.c.add(output == formula)]).controls
+        assert found is control
 
 
 def test_outputs_that_are_given_together(steering):
@@ -104,7 +122,7 @@ def test_where_no_filling_serves_ipopts_values_stay(steering, options):
 
 @pytest.mark.parametrize("guess", [2, 0])
 def test_an_output_that_has_no_value_near_the_polynomial(steering, guess):
-    m = steering()
+    m = steering(skip=[0])
     add_output(m, "y", lambda t: pyo.log(m.u[t] + (5 if t else -1)))
     discretize(m, Mesh("radau", 4, 5))
     m.u[0] = guess

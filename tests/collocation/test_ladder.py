@@ -66,6 +66,14 @@ def ending(how):
     return lambda run: replace(run, ending=how)
 
 
+def nudged(v, by):
+    def spoil(run):
+        run.point.solution.variable[run.point.symbols.byObject[id(v)]]["Value"] += by
+        return run
+
+    return spoil
+
+
 # Each has its least cost, and its control at t = 0.5.
 PROBLEMS = {
     "regulator": ({"running": squares, "start": 1, "box": (-1, 2)}, math.tanh(1), -0.3376980),
@@ -273,16 +281,16 @@ def test_an_optimum_that_breaks_the_model_is_not_loaded(made, name):
     m = regulator()
     m.free = pyo.Var(bounds=(0, 1), initialize=0.5)
     m.objective.set_value(m.objective.expr - m.free)
-    target = m.x[1] if name == "x" else m.free
-
-    def nudged(run):
-        run.point.solution.variable[run.point.symbols.byObject[id(target)]]["Value"] += 1e-5
-        return run
-
-    made.spoil["all"] = nudged
+    made.spoil["all"] = nudged(m.x[1] if name == "x" else m.free, 1e-5)
     with pytest.raises(SolveError, match="no point that meets the constraints"):
         solve(m)
     assert m.x[1].value == 0
+
+
+def test_a_row_that_holds_only_roughly_is_tried_again(made):
+    m = regulator()
+    made.spoil[0] = nudged(m.x[1], 1e-8)
+    assert solve(m).converged and len(made) == 2
 
 
 def test_a_better_point_is_followed_before_a_worse_one_is_accepted(made, monkeypatch):
@@ -384,15 +392,17 @@ def test_a_chain_of_small_amounts_is_trusted_link_by_link():
     assert solve(m).converged and m.b.value == pytest.approx(1e-9 / math.cosh(1), rel=1e-6, abs=0)
 
 
-def test_a_control_that_is_faint_in_all_its_rows_is_not_sized_by_its_value():
-    m = model(squares, start=1, U=1e15)
+def test_a_control_that_is_faint_in_all_its_rows_is_not_sized_by_its_value(made):
+    m = model(lambda t, x, u: (x - 2) ** 2 + u**2, lambda t, x, u: u - x, start=1, U=1e15)
+    m.x[:] = 1
     m.u[:] = 1
-    assert solve(m).converged and m.objective() == pytest.approx(math.tanh(1), abs=1e-9)
+    m.dx[:] = -1
+    assert solve(m).converged and len(made) == 1 and m.u[list(m.t)[1]].value > 1e14
 
 
 def test_a_rule_that_changes_its_form_for_a_moment():
     m = regulator()
-    m.kick, moment = pyo.Var(), list(m.t)[1]
+    m.kick, moment = pyo.Var(), list(m.t)[2]
     m.move[moment] = m.dx[moment] == m.u[moment] + 1e-15 * m.kick
     m.pay[moment] = m.dcost[moment] == squares(0, m.x[moment], m.u[moment]) + (1e-15 * m.kick) ** 2
     assert solve(m).converged and 1e-15 * m.kick.value == pytest.approx(m.u[moment].value)
