@@ -115,6 +115,14 @@ def test_a_parameter_that_moves_nothing_is_not_settled(tmp_path):
     assert "does not settle idle:" in " ".join(names["remarks"])
 
 
+def test_a_wild_flow_is_given_up():
+    names = load(15, "method")
+    with pytest.raises(SolveError, match="far faster"):
+        names["flow"](names["predation"], [1, 1], [1e6] * 4, [0, 1])
+    with pytest.raises(SolveError):
+        names["flow"](names["predation"], [1, 1], [1, -1, 1, 1], [0, 9])
+
+
 def test_first_guess_is_the_bottom_of_the_bowl():
     names = load(15, "method")
     z = names["made"][:21]
