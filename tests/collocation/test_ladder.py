@@ -400,9 +400,10 @@ def test_a_control_that_is_faint_in_all_its_rows_is_not_sized_by_its_value(made)
     assert solve(m).converged and len(made) == 1 and m.u[list(m.t)[1]].value > 1e14
 
 
-def test_a_rule_that_changes_its_form_for_a_moment():
+def test_a_rule_that_changes_its_form_for_a_moment(made):
     m = regulator()
     m.kick, moment = pyo.Var(), list(m.t)[2]
     m.move[moment] = m.dx[moment] == m.u[moment] + 1e-15 * m.kick
     m.pay[moment] = m.dcost[moment] == squares(0, m.x[moment], m.u[moment]) + (1e-15 * m.kick) ** 2
     assert solve(m).converged and 1e-15 * m.kick.value == pytest.approx(m.u[moment].value)
+    assert made.options[0]["nlp_scaling_method"] == "user-scaling"  # the kick's size was seen
