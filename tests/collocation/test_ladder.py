@@ -10,6 +10,7 @@ from pyomo.dae import ContinuousSet, DerivativeVar
 
 from xorkit import InfeasibleError, SolveError
 from xorkit.collocation import Mesh, discretize, rebuild, solve
+from xorkit.collocation.ipopt import TIGHT
 from xorkit.collocation.solving import ladder, runs
 from xorkit.collocation.solving.runs import Ending
 from xorkit.collocation.solving.sizes import Sizes
@@ -211,6 +212,22 @@ def test_a_row_that_only_ipopt_can_evaluate():
     assert solve(m).converged and m.x.value == pytest.approx(-2)
 
 
+@pytest.mark.parametrize(("guess", "low", "runs"), [(None, 0.01, 1), (0, 0, 2)])
+def test_a_start_at_which_there_is_no_derivative(made, guess, low, runs):
+    m = pyo.ConcreteModel()
+    m.x = pyo.Var(bounds=(low, None), initialize=guess)
+    m.objective = pyo.Objective(expr=m.x - 2 * pyo.sqrt(m.x))
+    assert solve(m).converged and m.x.value == pytest.approx(1) and len(made) == runs
+
+
+def test_a_well_scaled_model_takes_the_path_that_ipopt_alone_would():
+    """Where there are several optima, the path decides which is found."""
+    paths = [], []
+    for options, path in zip([None, TIGHT], paths, strict=True):
+        solve(regulator(guess=1), options, callback=lambda *row, path=path: path.append(row))
+    assert paths[0] == paths[1]
+
+
 def test_a_dense_fit_of_many_numbers():
     A = np.random.default_rng(0).normal(size=(45, 40))
     m = pyo.ConcreteModel()
@@ -329,8 +346,8 @@ def test_a_try_is_cut_short_but_a_slow_one_with_the_right_sizes_runs_in_full(mad
 
 def test_when_all_else_fails_the_first_try_runs_in_full(made, monkeypatch):
     monkeypatch.setattr(ladder, "SHORT_RUN", 2)
-    made.spoil[0] = lambda run: replace(run, point=None)
-    assert solve(regulator()).converged and len(made) == 2
+    made.spoil[0] = made.spoil[1] = lambda run: replace(run, point=None)
+    assert solve(regulator()).converged and len(made) == 3
 
 
 def test_the_count_runs_on_across_tries(made):

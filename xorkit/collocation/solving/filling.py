@@ -22,8 +22,8 @@ DIFFERENCE = 1e-7  # the step of a finite difference, as a share of the value
 def set_aside(groups: list[Idle]) -> Iterator[None]:
     """Keep the spare equations from Ipopt. `fill` meets them afterwards.
 
-    Its barrier pushes an idle control that has one bound far away, and the round-off in these
-    equations would then keep it from converging.
+    Its barrier may push an idle control far beyond its size, and the round-off in these equations
+    would then keep it from converging.
     """
     rows = [row for group in groups for row in group.spare.values()]
     for row in rows:

@@ -55,6 +55,12 @@ class Idle:
     def entries(self) -> list[Any]:
         return [*self.controls, *self.outputs]
 
+    @property
+    def may_run_away(self) -> bool:
+        """Whether Ipopt's barrier may push a control away from a limit on one side only."""
+        one_bound = any(v.has_lb() != v.has_ub() for v in self.controls)
+        return one_bound or any(row.has_lb() != row.has_ub() for row in self.rows)
+
 
 def idle_groups(model: Any, incidence: Incidence) -> list[Idle]:
     """Warns of a condition that a control meets at no cost, and refuses one in the objective."""

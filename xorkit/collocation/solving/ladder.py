@@ -10,16 +10,17 @@ The ladder ends at the first answer that has converged, so a wrong guess costs o
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from xorkit.collocation.ipopt import TIGHT, Options
-from xorkit.collocation.rows import assign
+from xorkit.collocation.rows import assign, clipped
 from xorkit.collocation.solving.inference import NOISE
 from xorkit.collocation.solving.runs import Ending
 from xorkit.collocation.solving.sizes import Sizes, guess, measure
 from xorkit.collocation.solving.tries import Bench, Try, Values
 from xorkit.errors import SolveError
 
-NEAR_ONE = 100  # within this factor of 1, Ipopt's own scaling serves
+NEAR_ONE = (1e-3, 1e2)  # for sizes in this range, Ipopt's own scaling usually serves
 NEAR_MISS = 5e4  # a guess that was no further off is mended before Ipopt's own scaling is tried
 ROUNDS = 4  # of measured sizes. A round can correct a size by about a factor of a million.
 SHORT_RUN = 300  # iterations. A try that needs more is hopeless, unless its sizes turn out to fit.
@@ -51,29 +52,33 @@ class _Ladder:
     def __init__(self, bench: Bench, extra: Options) -> None:
         self.bench = bench
         self.options = {**TIGHT, **extra}
-        self.start: Values = [(v, v.value or 0) for v in bench.program.variables]
+        self.start: Values = [(v, _first_guess(v)) for v in bench.program.variables]
         self.tries: list[Try] = []
         self.plain: Try | None = None
         self.may_run_long = "max_iter" not in extra  # a limit that is given holds for each try
-        guessed = guess(bench.program)
-        spans = [guessed.objective, *guessed.quantities]
-        near_one = all(1 / NEAR_ONE <= size <= NEAR_ONE for size in spans)
-        self.guessed = None if near_one else guessed
+        self.guessed = guess(bench.program)
+        low, high = NEAR_ONE
+        near_one = all(low <= size <= high for size in self.guessed.quantities)
+        self.is_well_scaled = near_one and 1 / high <= self.guessed.objective <= high
 
     def rungs(self) -> Iterator[Try]:
-        if self.guessed:
+        if not self.is_well_scaled:
             first = self.attempt(self.start, self.guessed)
             yield first
             if first.is_optimal and first.misfit <= NEAR_MISS:
                 yield self.follow(first)
         self.plain = self.attempt(self.start, None)
         yield self.plain
+        if self.is_well_scaled and self.plain.sizes is None:
+            # To scale in its own way, Ipopt needs derivatives at the very start, even on a bound.
+            yield self.attempt(self.start, self.guessed)
         for _ in range(ROUNDS):
             lead = self.lead()
             if lead is None:
                 break
             yield self.follow(lead)
-        for early, sizes in [(self.tries[0], self.guessed), (self.plain, None)]:
+        first_sizes = None if self.is_well_scaled else self.guessed
+        for early, sizes in [(self.tries[0], first_sizes), (self.plain, None)]:
             if self.was_cut_short(early) and not any(t.is_answer for t in self.tries):
                 yield self.attempt_in_full(self.start, sizes)
 
@@ -145,7 +150,7 @@ class _Ladder:
         last = self.tries[-1]
         if last.run.ending is Ending.TIME_LIMIT:
             return last.run.error()
-        well_scaled = self.guessed is None and all(t.sizes_fit for t in self.tries if t.sizes)
+        well_scaled = self.is_well_scaled and all(t.sizes_fit for t in self.tries if t.sizes)
         advice = "" if well_scaled else _UNITS
         infeasible = [t for t in self.tries if t.run.ending is Ending.INFEASIBLE]
         if len(infeasible) > 1 and not any(t.is_feasible for t in self.tries):
@@ -156,6 +161,11 @@ class _Ladder:
                 advice
             )
         return SolveError(f"the solver found no point that meets the constraints{_UNITS}")
+
+
+def _first_guess(v: Any) -> float:
+    """With no value, Ipopt starts a variable as near to 0 as its bounds allow."""
+    return clipped(0, v) if v.value is None else float(v.value)
 
 
 def _is_near_an_optimum(found: Try) -> bool:

@@ -63,7 +63,8 @@ class Bench:
         assign(start)
         tolerance = max(float(options["tol"]), float(options["bound_relax_factor"]))
         scaling = _in_units(sizes, tolerance) if sizes else {}
-        with set_aside(self.idle):
+        # From the modeller's own start, change as little as may be: it can decide the optimum.
+        with set_aside([group for group in self.idle if parent or group.may_run_away]):
             run = self.runner.run({**scaling, **options}, self._factors(sizes) if sizes else None)
         if run.point is None:
             return Try(run, parent)
