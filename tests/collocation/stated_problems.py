@@ -282,28 +282,28 @@ def tariff(rise=3):
     return Case(stated, [0], 2, span=10, breaks=(3, 3.5))
 
 
-def upright(gravity=20, most=5):
-    """A pendulum that is balanced for eight seconds."""
+def upright(gravity=20, most=5, span=8):
+    """A pendulum that is balanced upright."""
 
     def slope(t, x, u, p):
         return x[1], gravity * x[0] + 4 * u[0], 100 * x[0] ** 2 + x[1] ** 2 + u[0] ** 2
 
     stated = Statement([0.1, 0, 0], slope, lambda x, p: x[2], bounds=[(-most, most)])
-    return Case(stated, [0], 12, span=8, breaks=tuple(np.geomspace(0.02, 1.5, 14)))
+    return Case(stated, [0], 12, span=span, breaks=tuple(np.geomspace(0.02, 1.5, 14)))
 
 
-def tank(most=2000, heater=False):
-    """A pump fills a tank while water is cheap. A heater, if there is one, is another matter."""
+def tank(most=2000, heater=False, drain=False):
+    """A pump fills a tank while water is cheap, and empties it too unless there is a drain.
+
+    A heater, if there is one, has nothing to do with either.
+    """
 
     def slope(t, x, u, p):
-        bill = (2 + np.cos(t)) * (300 + u[0] + u[0] ** 2 / 1e4)
-        return u[0], bill / 1e3 + ((u[1] - np.sin(3 * t)) ** 2 if heater else 0)
+        flow = u[0] - u[1] if drain else u[0]
+        bill = (2 + np.cos(t)) * (300 + flow + flow**2 / 1e4) / 1e3
+        return flow, bill + ((u[-1] - np.sin(3 * t)) ** 2 if heater else 0)
 
-    stated = Statement(
-        [0, 0],
-        slope,
-        lambda x, p: x[1],
-        ends=lambda x, p: [x[0]],
-        bounds=[(-most, most)] + [(None, None)] * heater,
-    )
-    return Case(stated, [0] * (1 + heater), 24, span=2 * np.pi)
+    pumps = [(0, most)] * 2 if drain else [(-most, most)]
+    bounds = pumps + [(None, None)] * heater
+    stated = Statement([0, 0], slope, lambda x, p: x[1], ends=lambda x, p: [x[0]], bounds=bounds)
+    return Case(stated, [0] * len(bounds), 24, span=2 * np.pi)

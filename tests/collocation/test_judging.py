@@ -32,6 +32,8 @@ from stated_problems import (
 )
 
 from xorkit.collocation import Findings, Piecewise, Statement, judge
+from xorkit.collocation.judging.answer import sample
+from xorkit.collocation.judging.sizes import sizes
 
 FIGURES = ("miss", "cost", "ends", "limits", "gain")
 RIGHT = [
@@ -134,6 +136,13 @@ def test_a_bound_typed_in_a_larger_unit(most, heater):
     assert "control 0, which the answer keeps" in found.notes[0] and f"{most}" in found.notes[0]
 
 
+def test_a_shrunken_control_on_many_short_elements():
+    """On each element it moves the cost by less than a billionth."""
+    stated = Statement([0], lambda t, x, u, p: 5e7 - u, lambda x, p: x[0], bounds=[(0, 1e7)])
+    found = judge(stated, fitted(lambda t: [(5e7 - 1) * t], 50), line([1], [1]), 5e7 - 1)
+    assert found.gain > 4e-4
+
+
 def test_two_controls_that_were_shrunk_and_can_only_move_together():
     stated = Statement(
         [0, 0],
@@ -146,15 +155,29 @@ def test_two_controls_that_were_shrunk_and_can_only_move_together():
     assert found.gain > 4e-4
 
 
+def test_two_shrunken_controls_beside_a_sound_one():
+    """One pump fills the tank and another drains it."""
+    found = judge(
+        tank(heater=True, drain=True).stated, *solved(tank, most=0.02, heater=True, drain=True)
+    )
+    assert found.gain > 4e-4
+
+
+def test_a_long_step_stops_where_it_saves_most():
+    """The least cost is 200 lower, at p = 401. A step of 1,000 would lose."""
+    stated = Statement([0], lambda t, x, u, p: 1e6 + 1 - p + (p - 1) ** 2 / 800, lambda x, p: x[0])
+    assert 1.5e-4 < judge(stated, line([0], [1e6]), [], 1e6, [1]).gain <= 2e-4
+
+
 @pytest.mark.parametrize(
     ("curved", "passes"),
     [(None, False), *((name, True) for name in ("slope", "cost", "ends", "limits", "start"))],
 )
 def test_a_long_step_pays_for_its_curvature(curved, passes):
-    """At p = 1 the cost falls by a millionth of its size for each unit of p, until it curves."""
+    """At p = 1 the cost falls by a ten-millionth for each unit of p, until it curves."""
 
     def bend(name, p):
-        return (p[0] - 1) ** 2 * (curved == name)
+        return (p[0] - 1) ** 2 / 2000 * (curved == name)
 
     stated = Statement(
         lambda p: [bend("start", p)],
@@ -181,10 +204,11 @@ def test_a_long_step_does_not_go_where_it_may_not(change):
     assert not judge(stated, *answer) and judge(replace(stated, **change), *answer)
 
 
-def test_an_unstable_plant_passes_with_a_warning():
-    """The least cost is x₀ᵀPx₀, by Riccati's equation. Errors grow by e³⁵."""
+@pytest.mark.parametrize("span", [3, 8])
+def test_an_unstable_plant_passes_with_a_warning(span):
+    """The least cost is x₀ᵀPx₀, by Riccati's equation. Errors grow by e¹³, or e³⁵."""
     riccati = solve_continuous_are([[0, 1], [20, 0]], [[0], [4]], np.diag([100, 1]), 1)
-    answer = solved(upright)
+    answer = solved(upright, span=span)
     found = judge(upright().stated, *answer)
     assert answer[2] == pytest.approx(riccati[0, 0] / 100, rel=1e-6)
     assert found.passed and "cannot be flown blind" in found.notes[0]
@@ -233,7 +257,7 @@ def test_states_that_jump_between_elements():
 
 
 def test_a_short_pulse_that_the_solver_did_not_see():
-    found = coast(lambda t, x, u, p: [1 + (0.503 < t < 0.507)], [0], fitted(lambda t: [t], 30))
+    found = coast(lambda t, x, u, p: [1 + (0.52 < t < 0.524)], [0], fitted(lambda t: [t], 30))
     assert found.miss == pytest.approx(0.004) and np.argmax(found.blame) == 15
 
 
@@ -248,6 +272,73 @@ def test_the_blame_lies_with_the_elements_at_fault():
     assert blamed(bounce, speed=-0.999)[1] == 1
     for wall in (0.1099, 0.1101):
         assert 0.2 < blamed(bounce, wall=wall).mean() < 0.8, "the mass is not at the wall"
+
+
+@pytest.mark.parametrize(
+    ("problem", "slip", "figure"),
+    [
+        (constant_states, {"stay": 0.01}, "miss"),
+        (flat_out, {"most": 1.001}, "limits"),
+        (flat_out, {"most": 0.999}, "gain"),
+    ],
+    ids=named,
+)
+def test_the_blame_accounts_for_the_one_figure_that_fails(problem, slip, figure):
+    found = judge(problem().stated, *solved(problem, **slip))
+    whole = sum(found.blame) if figure == "gain" else max(found.blame)
+    assert len(found.notes) == 1 and whole == pytest.approx(getattr(found, figure), rel=0.01)
+
+
+def test_a_least_time_is_not_called_fixed_when_the_control_only_sags():
+    stated = Statement(
+        [0], lambda t, x, u, p: p * u, lambda x, p: p[0], lambda x, p: x - 0.998, bounds=[(0, 1)]
+    )
+    found = judge(stated, fitted(lambda t: [t - t**2 / 500], 1), line([1], [0.996]), 1, [1])
+    assert found.gain == pytest.approx(0.002, rel=0.01) and "control 0, near" in found.notes[0]
+
+
+def test_a_state_that_strays_only_inside_an_element():
+    found = coast(lambda t, x, u, p: [1], [0], fitted(lambda t: [t + t * (1 - t) / 100], 1))
+    assert found.miss == pytest.approx(0.0025, rel=0.01)
+
+
+def test_the_slope_is_not_asked_for_at_a_step():
+    def slope(t, x, u, p):
+        return [(t - 0.5) / abs(t - 0.5) + (u[0] - 1) ** 2]
+
+    stated = Statement([0.5], slope, lambda x, p: x[0])
+    assert judge(stated, fitted(lambda t: [abs(t - 0.5)], 2), line([1], [1]), 0.5).passed
+
+
+def test_a_control_past_its_bound_is_clipped_for_the_limits_too():
+    stated = Statement([0], lambda t, x, u, p: u, lambda x, p: -x[0], bounds=[(0, 1)])
+    stated = replace(stated, limits=lambda t, x, u, p: u - 1)
+    assert judge(stated, line([0], [1]), line([1], [2]), -1).passed
+
+
+def test_a_control_at_the_edge_of_its_domain():
+    stated = Statement([0], lambda t, x, u, p: 1 + u + u**1.5, lambda x, p: x[0], bounds=[(0, 1)])
+    assert judge(stated, line([0], [1]), line([0], [0]), 1).passed
+
+
+def test_functions_that_write_to_their_arguments():
+    def cost(x, p):
+        x *= 2
+        return x[1] / 2
+
+    assert judge(replace(regulator().stated, cost=cost), *solved(regulator)).passed
+
+
+def test_the_sizes_of_what_stands_still():
+    """Control 0 could move the state by 3, against a decay of 99. Nothing feels the others."""
+    stated = Statement(
+        [0],
+        lambda t, x, u, p: [u[0] - 3 - 99 * x[0]],
+        lambda x, p: 0,
+        bounds=[None, (0, 7), (0, 0), None],
+    )
+    answer = sample(stated, line([0], [1e-12]), line([3, 0, 0, 0], [3, 0, 0, 0]), ())
+    assert sizes(answer) == pytest.approx([3 / 100, 3, 7, 1, 1], rel=1e-3)
 
 
 @pytest.mark.parametrize(("base", "words"), [(5, "control 1, near t = 0.85."), (0, "state 0")])
@@ -394,7 +485,7 @@ def test_an_element_that_cannot_be_integrated_takes_the_blame():
 
 
 def test_a_linear_program_that_one_method_gives_up_goes_to_another(monkeypatch):
-    def moody(*program, method):
+    def moody(*program, method, options):
         return OptimizeResult(success=False) if "ipm" in method else linprog(*program, method)
 
     monkeypatch.setattr("xorkit.collocation.judging.nudges.linprog", moody)

@@ -10,7 +10,6 @@ import numpy as np
 from xorkit.arrays import Array
 from xorkit.collocation.judging.answer import Answer
 from xorkit.collocation.judging.nudges import Nudge, Program, best_nudge
-from xorkit.collocation.statement import TOLERANCE
 
 LEFT_OVER = 0.1  # a cause must explain all but this share of the gain; the mesh adds a little
 LEVEL = 0.01  # a fence is level where, at that slope, it would cross this share of its range in all
@@ -39,8 +38,6 @@ def _tight_fence(answer: Answer, program: Program, reach: Array, nudge: Nudge) -
     fence = stopped.argmax()
     name, ceiling = _fence_names(answer, program)[fence], ceilings[fence]
     limits = len(ceilings) - 2 * answer.m
-    if (program.room - room)[..., fence].max() < TOLERANCE:
-        return None  # it has hardly moved, so the model's is no tighter than the stated one
     if fence < limits:
         return f"{name}, which the answer keeps below {ceiling:.3g} and not 0"
     if fence < limits + answer.m:

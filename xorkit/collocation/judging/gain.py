@@ -1,6 +1,5 @@
 """The attempt to beat an answer."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +16,8 @@ from xorkit.collocation.statement import TOLERANCE
 UNBALANCED = 1e-3
 NO_PULL = 1e-13  # less than this is the round-off of the derivatives
 AIM = 10 * TOLERANCE  # the gain that a long step is sized for: half of it is still a clear failure
-SHARES = (1e-4, 1e-3, 1e-2, 0.1, 1)  # of a long step, taken in turn. The first is above the noise
+# The shares of a long step, taken in turn. The first saves more than the integrator's noise.
+SHARES = (1e-4, 1e-3, 1e-2, 0.1, 0.3, 1)
 
 
 @dataclass(frozen=True)
@@ -39,35 +39,48 @@ def best_gain(answer: Answer, linear: Linear) -> Gain:
         sentence = f"A small change does better, mostly through {cause}"
         return Gain(nudge.gain, program.by_element(nudge), sentence)
 
-    # A slip in units can shrink a control, and so its nudges. The worse the slip, the less gain.
-    for reach in _long_reaches(program, nudge, answer.n):
+    return _long_gain(answer, linear, program, nudge) or Gain(nudge.gain, program.by_element(nudge))
+
+
+def _long_gain(answer: Answer, linear: Linear, program: Program, nudge: Nudge) -> Gain | None:
+    """The gain of a long step, if one fails the answer.
+
+    A slip in units can shrink a lever, and so its nudges: the worse the slip, the less they gain.
+    But a long step in a lever that is right loses more than the rest gain. So each suspect goes
+    alone first. Those that cannot move alone then go together, and at last with all the others.
+    """
+    pulls = program.by_quantity(nudge.pulls)[answer.n :]
+    terms = program.by_quantity(nudge.terms)[answer.n :]
+    suspects = np.flatnonzero(pulls > np.maximum(UNBALANCED * terms, NO_PULL)).tolist()
+
+    def lengthen(levers: list[int]) -> Gain | None:
+        """None if those levers cannot gain enough, even to first order."""
+        reach = np.ones(len(pulls))
+        reach[levers] = AIM / pulls[levers].sum()
         step = best_nudge(program, reach)
         if step is None or step.gain < TOLERANCE:
-            continue
+            return None
         saving = _line_search(answer, linear, program, step)
-        if saving >= TOLERANCE:
-            cause = name_cause(answer, program, reach, step)
-            sentence = f"A large change does better, mostly through {cause}"
-            return Gain(saving, program.by_element(step) * saving / step.gain, sentence)
-    return Gain(nudge.gain, program.by_element(nudge))
+        cause = name_cause(answer, program, reach, step) if saving >= TOLERANCE else ""
+        sentence = f"A large change does better, mostly through {cause}"
+        return Gain(saving, program.by_element(step) * saving / step.gain, sentence)
 
+    blocked = []
+    for lever in suspects:
+        gain = lengthen([lever])
+        if gain is None:
+            blocked.append(lever)
+        elif gain.saving >= TOLERANCE:
+            return gain
+    if not blocked:
+        return None
 
-def _long_reaches(program: Program, nudge: Nudge, n: int) -> Iterator[Array]:
-    """Reaches at which some of the levers would gain AIM, if any lever is unbalanced.
-
-    Each unbalanced one goes alone first, since a long step in a lever that is right would lose more
-    than the rest gain. But some can move only together.
-    """
-    pulls, terms = program.by_quantity(nudge.pulls)[n:], program.by_quantity(nudge.terms)[n:]
-    levers = range(len(pulls))
-    suspects = tuple(j for j in levers if pulls[j] > max(UNBALANCED * terms[j], NO_PULL))
-    if not suspects:
-        return
-    groups = [*((j,) for j in suspects), suspects, tuple(levers)]
-    for group in map(list, dict.fromkeys(groups)):
-        reach = np.ones(len(pulls))
-        reach[group] = AIM / pulls[group].sum()
-        yield reach
+    others = [lever for lever in range(len(pulls)) if lever not in suspects]
+    for levers in (blocked, blocked + others):
+        gain = lengthen(levers)
+        if gain is not None and gain.saving >= TOLERANCE:
+            return gain
+    return None
 
 
 def _line_search(answer: Answer, linear: Linear, program: Program, step: Nudge) -> float:

@@ -23,10 +23,12 @@ RADIUS = 0.01  # how far a lever may move, as a share of its size
 # How much further a state may move. That is room enough for a stable plant, and it stops an
 # unstable one from magnifying the last digits of the derivatives into a gain.
 STATE_REACH = 10
-# HiGHS takes a slope of the cost below 1e-7 for 0, and a shrunken control has less than that.
+# HiGHS takes an entry below 1e-9 for 0, and a shrunken control on a short element has less effect
+# than that. So the cost and the ties are magnified alike, which leaves the ties' prices unchanged.
 MAGNIFY = 1e4
-# The interior-point method is ten times as quick on a large program, but now and then gives up.
-METHODS = ("highs-ipm", "highs-ds")
+# The interior-point method is ten times as quick on a large program. It needs some twenty
+# iterations, but now and then gives up or would never end, and then the simplex method takes over.
+METHODS = {"highs-ipm": {"maxiter": 200}, "highs-ds": {}}
 
 Indices = NDArray[np.intp]
 
@@ -110,16 +112,17 @@ def best_nudge(program: Program, reach: Array) -> Nudge | None:
     furthest = np.einsum("esfi,ei->esf", np.abs(program.fences), most[program.columns])
     near = program.room < RADIUS * furthest
     rows = _rows(program.fences[near], program.columns[near.nonzero()[0]], len(most))
-    cost, room = MAGNIFY * program.cost, program.room[near] / RADIUS
-    zeros, box = np.zeros(program.ties.shape[0]), np.column_stack([-most, most])
-    for method in METHODS:
-        best = linprog(cost, rows, room, program.ties, zeros, box, method=method)
+    cost, ties = MAGNIFY * program.cost, MAGNIFY * program.ties
+    room = program.room[near] / RADIUS
+    zeros, box = np.zeros(ties.shape[0]), np.column_stack([-most, most])
+    for method, options in METHODS.items():
+        best = linprog(cost, rows, room, ties, zeros, box, method=method, options=options)
         if best.success:
             break
     else:
         return None
 
-    tie_prices = best.eqlin.marginals / MAGNIFY
+    tie_prices = best.eqlin.marginals
     fence_prices = np.zeros(near.shape)
     fence_prices[near] = -best.ineqlin.marginals / MAGNIFY
     owed = (fence_prices * np.where(near, program.room, 0)).sum(axis=1)

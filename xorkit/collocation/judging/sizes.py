@@ -57,7 +57,7 @@ def sizes(answer: Answer) -> Array:
 
 
 def _probes(answer: Answer) -> list[tuple[float, Array]]:
-    t, rows = answer.t.ravel(), answer.z.reshape(answer.t.size, -1)
+    t, rows = answer.t_inside.ravel(), answer.z.reshape(answer.t.size, -1)
     return [(t[k], rows[k]) for k in np.linspace(0, len(t) - 1, PROBES).astype(int)]
 
 
