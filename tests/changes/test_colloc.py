@@ -123,6 +123,14 @@ def test_a_wild_flow_is_given_up():
         names["flow"](names["predation"], [1, 1], [1, -1, 1, 1], [0, 9])
 
 
+def test_a_hopeless_start_is_given_up():
+    def kinked(z, p):
+        return [abs(p[0]) + 1]
+
+    with pytest.raises(SolveError, match="hopeless"):
+        load(15, "method")["collocate"](kinked, [0.7], np.arange(4.0), np.zeros((4, 1)))
+
+
 def test_first_guess_is_the_bottom_of_the_bowl():
     names = load(15, "method")
     z = names["made"][:21]
@@ -161,6 +169,16 @@ def test_a_dose_whose_gut_nobody_measured(tmp_path):
         load(15, "opening", DATA=path)
     names = fit(path, texts_field("gut"), UNMEASURED={"gut": 20})
     assert names["rates"] == pytest.approx(right[1:3], rel=1e-3)
+
+
+def test_an_emptying_gut_does_not_flatten_the_picture(tmp_path):
+    t = np.array([0.5, 1, 2, 4, 8, 12, 24])
+    blood = 10 * (np.exp(-t / 10) - np.exp(-t)) * (1 + NOISE[:7] / 50)
+    path = save(tmp_path / "a.csv", "hour;gut;blood", t, np.nan * t, blood)
+    names = fit(path, texts_field("gut"), UNMEASURED={"gut": 20})
+    for cell in [cell for cell in code_cells(read(15)) if "picture" in tags(cell)][:2]:
+        exec(cell.source.replace("plt.show()", "plt.close()"), names)
+    assert blood.min() / 100 < names["ax"].get_ylim()[0] < blood.min()
 
 
 def test_the_predator_first_gets_a_sentence(tmp_path):
