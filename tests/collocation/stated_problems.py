@@ -307,3 +307,18 @@ def tank(most=2000, heater=False, drain=False):
     bounds = pumps + [(None, None)] * heater
     stated = Statement([0, 0], slope, lambda x, p: x[1], ends=lambda x, p: [x[0]], bounds=bounds)
     return Case(stated, [0] * len(bounds), 24, span=2 * np.pi)
+
+
+def two_pumps(most=2000):
+    """The tank with a drain, and a heater whose cost and worth balance at a setting of 1."""
+    case = tank(most, drain=True)
+
+    def slope(t, x, u, p):
+        flow, bill = case.stated.slope(t, x, u, p)
+        return flow, bill + u[2] ** 2, u[2]
+
+    bounds = [*case.stated.bounds, (None, None)]
+    stated = Statement(
+        [0, 0, 0], slope, lambda x, p: x[1] - 2 * x[2], case.stated.ends, None, bounds
+    )
+    return Case(stated, [0, 0, 0], case.elements, span=case.span)

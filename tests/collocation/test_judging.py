@@ -28,6 +28,7 @@ from stated_problems import (
     tank,
     tariff,
     tracking,
+    two_pumps,
     upright,
 )
 
@@ -161,6 +162,10 @@ def test_two_shrunken_controls_beside_a_sound_one():
         tank(heater=True, drain=True).stated, *solved(tank, most=0.02, heater=True, drain=True)
     )
     assert found.gain > 4e-4
+
+
+def test_two_shrunken_controls_beside_a_balanced_one():
+    assert judge(two_pumps().stated, *solved(two_pumps, most=0.02)).gain > 2e-4
 
 
 def test_a_long_step_stops_where_it_saves_most():
